@@ -1,0 +1,120 @@
+//! The benchmark's kernels in Rust, on all cores and with the widest vectors that the CPU has.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::tracer::render_pixel;
+use crate::bench::{self, FP32_LANES, FP64_LANES, ITERATIONS, Kernel, Launch, PIXELS, READS, Target};
+
+const GROUP: usize = bench::GROUP as usize;
+/// The words of input that one group of the memory kernels touches.
+const BLOCK: usize = GROUP * READS as usize * 4;
+/// Two multiply-add units with a latency of four cycles need this many chains to stay busy.
+const CHAINS: usize = 8;
+
+pub(crate) struct Native {
+    pool: rayon::ThreadPool,
+    input: Vec<u32>,
+    output: Vec<u32>,
+}
+
+impl Native {
+    pub fn new() -> Result<Self, String> {
+        // Counted here, since rayon's own default follows a variable meant for other programs.
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| error.to_string())?;
+        Ok(Self { pool, input: Vec::new(), output: Vec::new() })
+    }
+}
+
+impl Target for Native {
+    fn allocate_output(&mut self, words: usize) -> Result<(), String> {
+        self.output = vec![0; words];
+        Ok(())
+    }
+
+    fn allocate_input(&mut self, words: usize, start: &[u32]) -> Result<(), String> {
+        self.input = vec![0; words];
+        self.input[..start.len()].copy_from_slice(start);
+        Ok(())
+    }
+
+    fn run(&mut self, launch: Launch) -> Result<(), String> {
+        let (first, items) = (launch.first as usize, launch.items as usize);
+        if launch.kernel == Kernel::Fill {
+            let elements = self.input.as_chunks_mut::<4>().0.par_iter_mut().enumerate();
+            let wanted = elements.skip(first * READS as usize).take(items * READS as usize);
+            self.pool.install(|| wanted.for_each(|(index, element)| *element = [index as u32; 4]));
+            return Ok(());
+        }
+        let (level, input) = (Level::new(), &self.input);
+        let groups = self.output[first..first + items].par_chunks_exact_mut(GROUP).enumerate();
+        self.pool.install(|| {
+            groups.with_max_len(1).for_each(|(group, out)| dispatch!(level, simd => run_group(simd, launch, first + group * GROUP, input, out)));
+        });
+        Ok(())
+    }
+
+    fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), String> {
+        words.copy_from_slice(&self.output[first..][..words.len()]);
+        Ok(())
+    }
+
+    fn work_group_multiple(&self) -> Option<u64> {
+        None
+    }
+}
+
+#[inline(always)]
+fn run_group<S: Simd>(simd: S, launch: Launch, first: usize, input: &[u32], out: &mut [u32]) {
+    /// The `CHAINS` macro of the kernel source, for all the lanes of a group.
+    macro_rules! chains {
+        ($float:ty, $vector:ident, $lanes:expr) => {{
+            const LANES: usize = $lanes as usize;
+            let mut lanes: [$float; GROUP * LANES] = std::array::from_fn(|lane| (lane / LANES + lane % LANES) as $float);
+            let one = S::$vector::splat(simd, launch.parameter as $float);
+            for batch in lanes.chunks_exact_mut(CHAINS * S::$vector::LEN) {
+                let mut chains = [one; CHAINS];
+                for (chain, start) in chains.iter_mut().zip(batch.chunks_exact(S::$vector::LEN)) {
+                    *chain = S::$vector::from_slice(simd, start);
+                }
+                for _ in 0..ITERATIONS {
+                    for chain in &mut chains {
+                        *chain = chain.mul_add(one, one);
+                    }
+                }
+                for (chain, end) in chains.iter().zip(batch.chunks_exact_mut(S::$vector::LEN)) {
+                    chain.store_slice(end);
+                }
+            }
+            for (out, lanes) in out.iter_mut().zip(lanes.chunks_exact(LANES)) {
+                *out = lanes.iter().sum::<$float>() as u32;
+            }
+        }};
+    }
+    match launch.kernel {
+        Kernel::Render => {
+            for (item, out) in (first as u32..).zip(&mut *out) {
+                *out = render_pixel(simd, bytemuck::cast_slice(input), item % PIXELS);
+            }
+        }
+        Kernel::Fp32 => chains!(f32, f32s, FP32_LANES),
+        Kernel::Fp64 => chains!(f64, f64s, FP64_LANES),
+        Kernel::Bandwidth | Kernel::Fill => {
+            let mut sums = [0u32; GROUP * 4];
+            let block = &input[first % launch.parameter as usize / GROUP * BLOCK..][..BLOCK];
+            for row in block.as_chunks::<{ GROUP * 4 }>().0 {
+                for (sum, word) in sums.iter_mut().zip(row) {
+                    *sum = sum.wrapping_add(*word);
+                }
+            }
+            for (out, sums) in out.iter_mut().zip(sums.as_chunks::<4>().0) {
+                *out = sums.iter().fold(0, |total, &sum| sum.wrapping_add(total));
+            }
+        }
+    }
+    for out in out {
+        *out = out.wrapping_add(launch.tag << 24);
+    }
+}

@@ -1,0 +1,100 @@
+//! In the host: runs the CUDA and NVML workers and puts their answers together.
+
+use super::api::LIBRARY;
+use super::errors::{CudaError, NO_DEVICE};
+use super::nvml;
+use super::query::Message;
+use crate::worker::{Crew, Fate, Job, Worker, WorkerError};
+use crate::{Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, Properties};
+
+pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
+    let job = |library: &str| Job::Probe(Backend::Cuda, library.into());
+    let mut cuda: Worker<Message> = crew.start(job(LIBRARY), &[])?;
+    // NVML runs beside the slow cuInit, but is not worth a process where there is no CUDA.
+    crew.wait(|| if cuda.peek(<[_]>::is_empty) { cuda.awaited_as(LIBRARY) } else { Vec::new() });
+    let loaded = cuda.peek(|messages| matches!(messages.first(), Some(Message::Loaded { .. })));
+    let nvml = loaded.then(|| crew.start(job(nvml::LIBRARY), &[])).transpose()?;
+    crew.wait(|| cuda.awaited_as(LIBRARY));
+
+    let mut transcript = cuda.finish()?;
+    let mut driver = Driver::new(Backend::Cuda, LIBRARY);
+    let mut found = Inventory::default();
+    let mut cuda_version = None;
+    for message in std::mem::take(&mut transcript.messages) {
+        match message {
+            Message::NotLoaded(error) if error.fault == LoadFault::MissingLibrary => {
+                driver.end(DriverStatus::Absent, error.message);
+            }
+            Message::NotLoaded(error) => {
+                driver.load_fault = Some(error.fault);
+                driver.end(DriverStatus::Failed, error.message);
+            }
+            Message::Loaded { path } => {
+                driver.version = path.as_deref().and_then(version_in_file_name);
+                driver.path = path;
+            }
+            Message::CudaVersion(version) => cuda_version = Some(format!("{}.{}", version / 1000, version % 1000 / 10)),
+            Message::Failed(error) => {
+                if let CudaError::Code(code) = error {
+                    driver.code = Some(code.into());
+                }
+                let no_device = error == CudaError::Code(NO_DEVICE);
+                driver.end(if no_device { DriverStatus::Ok } else { DriverStatus::Failed }, error);
+            }
+            Message::AbsurdCount(count) => driver.end(DriverStatus::Failed, format!("cuDeviceGetCount claims {count} devices")),
+            Message::Device(index) => {
+                let mut device = Device::new(Backend::Cuda, None, index);
+                device.driver = Some(LIBRARY.to_owned());
+                device.properties = Properties::with_capacity(super::properties::ATTRIBUTES.len());
+                found.devices.push(device);
+            }
+            Message::Answer(answer) => {
+                if let Some(device) = found.devices.last_mut() {
+                    answer.record(device);
+                }
+            }
+        }
+    }
+    transcript.blame(&mut driver, crew.launcher.timeout);
+
+    let helper = match nvml {
+        Some(nvml) if !found.devices.is_empty() => add_nvml(crew, nvml, &mut driver, &mut found.devices)?,
+        _ => None,
+    };
+    for device in &mut found.devices {
+        for (name, version) in [("CUDA_VERSION", &cuda_version), ("CUDA_DRIVER_VERSION", &driver.version)] {
+            if let Some(version) = version {
+                device.properties.set(name, version.clone());
+            }
+        }
+    }
+    found.drivers = std::iter::once(driver).chain(helper).collect();
+    Ok(found)
+}
+
+/// Adds NVML's facts. It gets a driver's entry of its own only if it crashed or hung.
+fn add_nvml(crew: &Crew, mut worker: Worker<nvml::Message>, cuda: &mut Driver, devices: &mut [Device]) -> Result<Option<Driver>, WorkerError> {
+    crew.wait(|| worker.awaited_as(nvml::LIBRARY));
+    let transcript = worker.finish()?;
+    devices.iter_mut().for_each(Device::summarize);
+    for message in &transcript.messages {
+        match message {
+            nvml::Message::DriverVersion(version) => cuda.version = Some(version.clone()),
+            nvml::Message::Display(address, active) => {
+                for device in devices.iter_mut().filter(|device| device.pci == Some(*address)) {
+                    device.properties.set("DISPLAY_ACTIVE", *active);
+                }
+            }
+        }
+    }
+    let mut helper = Driver::new(Backend::Cuda, nvml::LIBRARY);
+    helper.role = DriverRole::Helper;
+    transcript.blame(&mut helper, crew.launcher.timeout);
+    Ok((transcript.fate != Fate::Finished).then_some(helper))
+}
+
+/// `580.178.04` in `libcuda.so.580.178.04`. Tegra and WSL have `libcuda.so.1.1`, which is no version.
+fn version_in_file_name(path: &str) -> Option<String> {
+    let (_, version) = path.rsplit_once("libcuda.so.")?;
+    (version.split_once('.')?.0.len() >= 3).then(|| version.to_owned())
+}

@@ -1,0 +1,157 @@
+//! In the host: turns an OpenCL worker's messages into platforms and devices.
+
+use std::collections::BTreeMap;
+
+use super::api::LOADER as LOADER_LIBRARY;
+use super::icd::Dialect;
+use super::properties::{DEVICE, LOADER, PLATFORM};
+use super::query::{Answer, LoadedIcd, Message, Request};
+use crate::backend::library::LoadError;
+use crate::property::Property;
+use crate::worker::{Crew, Job, Transcript, Worker, WorkerError};
+use crate::{Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, Platform, Properties};
+
+pub(super) fn start(crew: &Crew, request: &Request, environment: &[(&str, &str)]) -> Result<Worker<Message>, WorkerError> {
+    let request = serde_json::to_value(request).map_err(std::io::Error::other)?;
+    crew.start(Job::Probe(Backend::OpenCl, request), environment)
+}
+
+pub(super) fn record(table: &[Property], (row, answer): Answer, properties: &mut Properties, failed: &mut Properties) {
+    let Some(property) = table.get(usize::from(row)) else { return };
+    match answer.map_err(|error| error.to_string()).and_then(|bytes| property.ty.decode(&bytes)) {
+        Ok(value) => properties.set(property.name, value),
+        Err(why) => failed.set(property.name, why),
+    }
+}
+
+/// A platform as one worker saw it.
+#[derive(Default)]
+pub(super) struct SeenPlatform {
+    pub handle: u64,
+    platform: Platform,
+    devices: Vec<Device>,
+    failure: Option<String>,
+}
+
+/// What one worker found.
+pub(super) struct Answers {
+    pub loader: Driver,
+    pub about_loader: Properties,
+    /// By position in the request.
+    pub icds: BTreeMap<usize, Result<LoadedIcd, LoadError>>,
+    pub platforms: Vec<SeenPlatform>,
+    /// The worker's fate and output. Its messages are used up.
+    pub transcript: Transcript<Message>,
+}
+
+impl Answers {
+    pub fn of(worker: Worker<Message>) -> Result<Self, WorkerError> {
+        let mut transcript = worker.finish()?;
+        let messages = std::mem::take(&mut transcript.messages);
+        let mut loader = Driver::new(Backend::OpenCl, LOADER_LIBRARY);
+        loader.role = DriverRole::Loader;
+        let mut answers = Self { loader, about_loader: Properties::default(), icds: BTreeMap::new(), platforms: Vec::new(), transcript };
+        for message in messages {
+            answers.take(message);
+        }
+        answers.loader.version = answers.about_loader.text("CL_ICDL_VERSION").map(str::to_owned);
+        Ok(answers)
+    }
+
+    fn take(&mut self, message: Message) -> Option<()> {
+        let current = self.platforms.last_mut();
+        match message {
+            Message::Loader(Ok(path)) => self.loader.path = path,
+            Message::Loader(Err(error)) if error.fault == LoadFault::MissingLibrary => {
+                self.loader.end(DriverStatus::Absent, error.message);
+            }
+            Message::Loader(Err(error)) => fail_to_load(&mut self.loader, &error),
+            Message::AboutLoader(answer) => record(LOADER, answer, &mut self.about_loader, &mut Properties::default()),
+            Message::Icd(position, state) => drop(self.icds.insert(position, state)),
+            Message::PlatformsFailed(error) => self.loader.end(DriverStatus::Failed, format!("clGetPlatformIDs failed: {error}")),
+            Message::Platform(handle) => self.platforms.push(SeenPlatform { handle, ..SeenPlatform::default() }),
+            Message::AboutPlatform(answer) => {
+                let platform = &mut current?.platform;
+                record(PLATFORM, answer, &mut platform.properties, &mut platform.failed);
+            }
+            Message::DevicesFailed(error) => current?.failure = Some(format!("clGetDeviceIDs failed: {error}")),
+            Message::Device => {
+                let devices = &mut current?.devices;
+                let mut device = Device::new(Backend::OpenCl, None, devices.len());
+                device.properties = Properties::with_capacity(DEVICE.len() * 2 / 3);
+                devices.push(device);
+            }
+            Message::AboutDevice(answer) => {
+                let device = current?.devices.last_mut()?;
+                record(DEVICE, answer, &mut device.properties, &mut device.failed);
+            }
+        }
+        Some(())
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        Dialect::of(&self.about_loader)
+    }
+
+    /// Records on `driver` how the library at `position` in the request fared when it was started.
+    pub fn describe_icd(&self, position: usize, driver: &mut Driver) {
+        match self.icds.get(&position) {
+            None => {}
+            Some(Err(error)) => fail_to_load(driver, error),
+            Some(Ok(icd)) => {
+                driver.path.clone_from(&icd.path);
+                match &icd.platforms {
+                    Ok(platforms) if platforms.is_empty() => driver.end(DriverStatus::Ok, "it offers no platform"),
+                    Ok(_) => {}
+                    Err(error) => driver.end(DriverStatus::Failed, format!("clIcdGetPlatformIDsKHR failed: {error}")),
+                }
+            }
+        }
+    }
+}
+
+fn fail_to_load(driver: &mut Driver, error: &LoadError) {
+    driver.load_fault = Some(error.fault);
+    driver.end(DriverStatus::Failed, &error.message);
+}
+
+impl SeenPlatform {
+    /// Adds the platform as one of the driver at `owner`, unless another driver, being a second
+    /// name for the same library or a copy of it, has already given one with the very same answers.
+    pub fn add_to(mut self, found: &mut Inventory, owner: usize) {
+        let name = found.drivers[owner].name.clone();
+        let twin = found.platforms.iter().enumerate().find(|(position, other)| {
+            let devices = found.devices.iter().filter(|device| device.platform == Some(*position));
+            other.driver.as_ref() != Some(&name)
+                && other.properties == self.platform.properties
+                && !self.devices.is_empty()
+                && devices.map(|device| &device.properties).eq(self.devices.iter().map(|device| &device.properties))
+        });
+        let driver = &mut found.drivers[owner];
+        if let Some((_, twin)) = twin {
+            driver.duplicate_of.clone_from(&twin.driver);
+            return;
+        }
+        if let Some(failure) = self.failure.filter(|_| !driver.is_dangerous()) {
+            driver.end(DriverStatus::Failed, failure);
+        }
+        for device in &mut self.devices {
+            device.platform = Some(found.platforms.len());
+            device.driver = Some(name.clone());
+        }
+        self.platform.driver = Some(name);
+        found.platforms.push(self.platform);
+        found.devices.append(&mut self.devices);
+    }
+}
+
+/// Adds a driver, marked as a duplicate if an earlier one is the same file. Returns its position.
+pub(super) fn add_driver(found: &mut Inventory, mut driver: Driver) -> usize {
+    let same_file = |other: &&Driver| {
+        let same = |one: &Option<String>, another| one.is_some() && one == another;
+        same(&other.library, &driver.library) || same(&other.path, &driver.path)
+    };
+    driver.duplicate_of = found.drivers.iter().find(same_file).map(|original| original.name.clone());
+    found.drivers.push(driver);
+    found.drivers.len() - 1
+}

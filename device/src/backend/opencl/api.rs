@@ -1,0 +1,222 @@
+//! The thin layer over the OpenCL queries, through the loader or through one ICD directly.
+//!
+//! opencl3's typed getters trust the driver's sizes, so properties are fetched as bytes here.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::fmt;
+use std::ptr::null_mut;
+
+use cl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR, DLOPEN_FUNCTION_NOT_AVAILABLE, error_text};
+use serde::{Deserialize, Serialize};
+
+use crate::LoadFault;
+use crate::backend::library::{Library, LoadError};
+
+pub const LOADER: &str = cfg_select! {
+    windows => "OpenCL.dll",
+    target_os = "macos" => "/System/Library/Frameworks/OpenCL.framework/OpenCL",
+    _ => "libOpenCL.so.1",
+};
+const LOOKUP: &str = "clGetExtensionFunctionAddress";
+const DEVICE_TYPE_ALL: u64 = 0xffff_ffff;
+/// Sizes and counts above these are a driver's mistake.
+const LARGEST_ANSWER: usize = 1 << 20;
+const MOST_HANDLES: u32 = 4096;
+/// Room for a driver that writes a little more than it said it would.
+const SLACK: usize = 64;
+
+/// A `cl_platform_id` or `cl_device_id` that a driver returned.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
+pub struct Handle(*mut c_void);
+
+impl Handle {
+    pub fn raw(self) -> *mut c_void {
+        self.0
+    }
+}
+
+type Lookup = unsafe extern "system" fn(*const c_char) -> *mut c_void;
+type GetPlatformIds = unsafe extern "system" fn(u32, *mut *mut c_void, *mut u32) -> i32;
+type GetDeviceIds = unsafe extern "system" fn(Handle, u64, u32, *mut *mut c_void, *mut u32) -> i32;
+type GetInfo = unsafe extern "system" fn(Handle, u32, usize, *mut c_void, *mut usize) -> i32;
+type GetLoaderInfo = unsafe extern "system" fn(u32, usize, *mut c_void, *mut usize) -> i32;
+
+/// The start of `cl_icd_dispatch`, to which every handle of an ICD points first.
+#[repr(C)]
+struct Dispatch {
+    get_platform_ids: usize,
+    get_platform_info: Option<GetInfo>,
+    get_device_ids: Option<GetDeviceIds>,
+    get_device_info: Option<GetInfo>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum QueryError {
+    Code(i32),
+    AbsurdSize(u64),
+}
+
+impl fmt::Display for QueryError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(code) => write!(formatter, "{} ({code})", error_text(*code)),
+            Self::AbsurdSize(size) => write!(formatter, "the driver claims an absurd size, {size}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Api {
+    Loader(&'static cl3::OpenClRuntime),
+    Icd(GetPlatformIds),
+}
+
+impl Api {
+    /// The loader that opencl3 uses, and its library.
+    pub fn loader() -> Result<(Self, Library), LoadError> {
+        // cl3 takes the first of these that loads. It keeps no handle that we could ask for a path.
+        let overrides = std::env::var("OPENCL_DYLIB_PATH").unwrap_or_default();
+        let overriding = overrides.split(';').filter(|path| !path.is_empty()).find_map(|path| Library::load(path).ok());
+        let library = overriding.map_or_else(|| Library::load(LOADER), Ok)?;
+        match cl3::load_library() {
+            Ok(runtime) => Ok((Self::Loader(runtime), library)),
+            Err(error) => Err(LoadError { fault: LoadFault::Other, message: error.to_string() }),
+        }
+    }
+
+    /// `None` if the library is no ICD.
+    pub fn icd(library: Library) -> Option<Self> {
+        // SAFETY: this is the signature that cl_khr_icd gives the function.
+        unsafe { extension_function(library, c"clIcdGetPlatformIDsKHR") }.map(Self::Icd)
+    }
+
+    pub fn platforms(self) -> Result<Vec<Handle>, QueryError> {
+        handles(CL_PLATFORM_NOT_FOUND_KHR, |room, handles, count| match self {
+            Self::Loader(runtime) => runtime.clGetPlatformIDs(room, handles, count),
+            // SAFETY: `handles` passes either null or an array with room for `room` handles.
+            Self::Icd(get) => Some(unsafe { get(room, handles, count) }),
+        })
+    }
+
+    pub fn devices(self, platform: Handle) -> Result<Vec<Handle>, QueryError> {
+        handles(CL_DEVICE_NOT_FOUND, |room, handles, count| match self {
+            Self::Loader(runtime) => runtime.clGetDeviceIDs(platform.0, DEVICE_TYPE_ALL, room, handles, count),
+            // SAFETY: the handle is an ICD's, and the array is as in `platforms`.
+            Self::Icd(_) => Some(unsafe { dispatch(platform)?.get_device_ids?(platform, DEVICE_TYPE_ALL, room, handles, count) }),
+        })
+    }
+
+    pub fn platform_info(self, platform: Handle, id: u32) -> Result<Vec<u8>, QueryError> {
+        bytes(|room, value, size| match self {
+            Self::Loader(runtime) => runtime.clGetPlatformInfo(platform.0, id, room, value, size),
+            // SAFETY: the handle is an ICD's, and `bytes` passes either null or `room` bytes.
+            Self::Icd(_) => Some(unsafe { dispatch(platform)?.get_platform_info?(platform, id, room, value, size) }),
+        })
+    }
+
+    pub fn device_info(self, device: Handle, id: u32) -> Result<Vec<u8>, QueryError> {
+        bytes(|room, value, size| match self {
+            Self::Loader(runtime) => runtime.clGetDeviceInfo(device.0, id, room, value, size),
+            // SAFETY: as in `platform_info`.
+            Self::Icd(_) => Some(unsafe { dispatch(device)?.get_device_info?(device, id, room, value, size) }),
+        })
+    }
+
+    /// A property that is an array of pointers to strings, joined with spaces.
+    pub fn device_strings(self, device: Handle, id: u32) -> Result<Vec<u8>, QueryError> {
+        let pointers = self.device_info(device, id)?;
+        let (addresses, []) = pointers.as_chunks() else {
+            return Err(QueryError::AbsurdSize(pointers.len() as u64));
+        };
+        let addresses = addresses.iter().map(|address| usize::from_ne_bytes(*address)).filter(|&address| address != 0);
+        // SAFETY: cl_khr_spirv_queries promises terminated strings that the driver keeps alive.
+        let strings = addresses.map(|address| unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(address)) }.to_bytes());
+        let joined = strings.collect::<Vec<_>>().join(&b' ');
+        if joined.len() > LARGEST_ANSWER { Err(QueryError::AbsurdSize(joined.len() as u64)) } else { Ok(joined) }
+    }
+}
+
+pub fn loader_path(loader: Library) -> Option<String> {
+    loader.path_of("clGetPlatformIDs")
+}
+
+pub fn icd_path(icd: Library) -> Option<String> {
+    icd.path_of(LOOKUP)
+}
+
+/// A `cl_loader_info` property, from a loader that has that extension.
+pub fn loader_info(loader: Library, id: u32) -> Option<Vec<u8>> {
+    // SAFETY: this is the signature that cl_loader_info gives the function.
+    let get: GetLoaderInfo = unsafe { extension_function(loader, c"clGetICDLoaderInfoOCLICD") }?;
+    // SAFETY: `bytes` passes either null or `room` bytes.
+    bytes(|room, value, size| Some(unsafe { get(id, room, value, size) })).ok()
+}
+
+/// # Safety
+///
+/// `F` must be the function pointer type of `name`.
+unsafe fn extension_function<F: Copy>(library: Library, name: &CStr) -> Option<F> {
+    // SAFETY: `Lookup` is the signature of that function, and the caller vouches for `F`.
+    unsafe {
+        let address = library.function::<Lookup>(LOOKUP)?(name.as_ptr());
+        if address.is_null() { library.function(name.to_str().ok()?) } else { Some(std::mem::transmute_copy(&address)) }
+    }
+}
+
+/// # Safety
+///
+/// `handle` must come from an ICD.
+unsafe fn dispatch(handle: Handle) -> Option<&'static Dispatch> {
+    // SAFETY: cl_khr_icd makes the table's address the first member of every object.
+    unsafe { (*handle.0.cast::<*const Dispatch>()).as_ref() }
+}
+
+fn check(status: Option<i32>) -> Result<(), QueryError> {
+    match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+        0 => Ok(()),
+        code => Err(QueryError::Code(code)),
+    }
+}
+
+/// Asks for a count, then for that many handles. The error `none` means that there are none.
+fn handles(none: i32, get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Option<i32>) -> Result<Vec<Handle>, QueryError> {
+    let mut count = 0;
+    match check(get(0, null_mut(), &mut count)) {
+        Err(error) if error != QueryError::Code(none) => return Err(error),
+        Ok(()) if count > MOST_HANDLES => return Err(QueryError::AbsurdSize(count.into())),
+        Ok(()) if count > 0 => {}
+        _ => return Ok(Vec::new()),
+    }
+    let mut raw = vec![null_mut(); count as usize + SLACK];
+    check(get(count, raw.as_mut_ptr(), &mut 0))?;
+    let mut distinct = Vec::new();
+    for &handle in &raw[..count as usize] {
+        // Some loaders list a platform once for each ICD file that names its library.
+        if !handle.is_null() && !distinct.contains(&Handle(handle)) {
+            distinct.push(Handle(handle));
+        }
+    }
+    Ok(distinct)
+}
+
+/// Asks for a size, then for that many bytes in a zeroed buffer.
+fn bytes(get: impl Fn(usize, *mut c_void, *mut usize) -> Option<i32>) -> Result<Vec<u8>, QueryError> {
+    let mut size = 0;
+    check(get(0, null_mut(), &mut size))?;
+    if size > LARGEST_ANSWER {
+        return Err(QueryError::AbsurdSize(size as u64));
+    }
+    if size == 0 {
+        return Ok(Vec::new());
+    }
+    // The allocator aligns a buffer of this size for any type that a driver stores through it.
+    let mut buffer = vec![0; size + SLACK];
+    let mut written = size;
+    check(get(size, buffer.as_mut_ptr().cast(), &mut written))?;
+    if written > size {
+        return Err(QueryError::AbsurdSize(written as u64));
+    }
+    buffer.truncate(written);
+    Ok(buffer)
+}

@@ -1,0 +1,205 @@
+//! Where ICDs are registered, and which of those places each ICD loader reads.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use crate::text::{contains_ignoring_case, read_limited};
+use crate::{Backend, Driver, DriverStatus, Properties};
+
+pub const VENDORS: &str = "OCL_ICD_VENDORS";
+pub const FILENAMES: &str = "OCL_ICD_FILENAMES";
+const VENDOR_PATH: &str = "OPENCL_VENDOR_PATH";
+pub const DEFAULT_FOLDER: &str = "/etc/OpenCL/vendors";
+/// A library name that no system has.
+pub(super) const NOTHING: &str = "/nonexistent/no-icd";
+/// An ICD file holds one path.
+const LARGEST_FILE: u64 = 4096;
+
+/// The families of ICD loaders, which read the same variables differently.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    OclIcd,
+    /// Khronos' loader, recent enough to name itself.
+    Khronos,
+    /// A loader that does not name itself, such as the CUDA toolkit's. It joins folder and file
+    /// name without a slash.
+    Unnamed,
+}
+
+impl Dialect {
+    pub fn of(loader: &Properties) -> Self {
+        match loader.text("CL_ICDL_VENDOR") {
+            Some(vendor) if contains_ignoring_case(vendor, "ocl icd") => Self::OclIcd,
+            Some(_) => Self::Khronos,
+            None => Self::Unnamed,
+        }
+    }
+}
+
+const ALL: &[Dialect] = &[Dialect::OclIcd, Dialect::Khronos, Dialect::Unnamed];
+const NAMED: &[Dialect] = &[Dialect::OclIcd, Dialect::Khronos];
+const OCL_ICD: &[Dialect] = &[Dialect::OclIcd];
+const KHRONOS_FAMILY: &[Dialect] = &[Dialect::Khronos, Dialect::Unnamed];
+
+/// One place that names an ICD's library.
+pub(crate) struct Registration {
+    /// The ICD file, or else the library.
+    pub name: String,
+    pub library: String,
+    /// The variable that leads to it.
+    variable: Option<&'static str>,
+    readers: &'static [Dialect],
+    /// Why its file names no library.
+    problem: Option<String>,
+}
+
+impl Registration {
+    fn of_library(library: &str, variable: Option<&'static str>, readers: &'static [Dialect]) -> Self {
+        Self { name: library.to_owned(), library: library.to_owned(), variable, readers, problem: None }
+    }
+
+    fn of_file(path: &Path, variable: Option<&'static str>, readers: &'static [Dialect]) -> Self {
+        let (library, problem) = match library_named_in(path) {
+            Ok(library) => (library, None),
+            Err(problem) => (NOTHING.to_owned(), Some(problem)),
+        };
+        Self { name: path.to_string_lossy().into_owned(), library, variable, readers, problem }
+    }
+
+    pub(super) fn is_read_by(&self, dialect: Dialect) -> bool {
+        self.readers.contains(&dialect)
+    }
+
+    pub(super) fn is_usable(&self) -> bool {
+        self.problem.is_none()
+    }
+
+    pub(super) fn as_driver(&self) -> Driver {
+        let mut driver = Driver::new(Backend::OpenCl, &self.name);
+        driver.variable = self.variable.filter(|_| self.name == self.library).map(str::to_owned);
+        match &self.problem {
+            Some(problem) => driver.end(DriverStatus::Failed, problem),
+            None => driver.library = Some(self.library.clone()),
+        }
+        driver
+    }
+
+    /// The entry for a registration that this loader does not read, if a user asked for it.
+    pub(super) fn as_ignored(&self) -> Option<Driver> {
+        let variable = self.variable?;
+        let mut driver = self.as_driver();
+        driver.variable = Some(variable.to_owned());
+        driver.end(DriverStatus::Absent, format!("this ICD loader ignores {variable} in this form"));
+        Some(driver)
+    }
+}
+
+/// Loaders drop one final line feed and nothing else, so a carriage return or a blank that an
+/// editor added stays part of the name here too.
+fn library_named_in(path: &Path) -> Result<String, String> {
+    if !path.is_file() {
+        return Err("the ICD file does not exist or is not a regular file".to_owned());
+    }
+    let bytes = File::open(path).and_then(|file| read_limited(file, LARGEST_FILE));
+    let bytes = bytes.map_err(|error| format!("cannot read the ICD file: {error}"))?.ok_or("the ICD file is too long to hold a path")?;
+    let text = String::from_utf8_lossy(&bytes);
+    match text.strip_suffix('\n').unwrap_or(&text).split('\0').next() {
+        None | Some("") => Err("the ICD file is empty".to_owned()),
+        Some(library) => Ok(library.to_owned()),
+    }
+}
+
+/// Every registration that some loader would read.
+pub(crate) fn registrations(variables: &BTreeMap<String, String>) -> Vec<Registration> {
+    if cfg!(target_os = "macos") {
+        return Vec::new();
+    }
+    let variable = |name| variables.get(name).map(String::as_str);
+    let mut found = if cfg!(windows) { in_registry() } else { in_files(variable(VENDORS), variable(VENDOR_PATH)) };
+    for library in std::env::split_paths(variable(FILENAMES).unwrap_or_default()) {
+        let library = library.to_string_lossy();
+        if !library.is_empty() && !found.iter().any(|earlier| earlier.name == library && earlier.readers == KHRONOS_FAMILY) {
+            found.push(Registration::of_library(&library, Some(FILENAMES), KHRONOS_FAMILY));
+        }
+    }
+    found
+}
+
+fn in_files(vendors: Option<&str>, vendor_path: Option<&str>) -> Vec<Registration> {
+    let vendor_path = vendor_path.filter(|path| !path.is_empty());
+    let own_folder = Path::new(vendor_path.unwrap_or(DEFAULT_FOLDER));
+    match vendors {
+        None if vendor_path.is_none() => in_folder(own_folder, None, ALL),
+        None => {
+            let mut found = in_folder(own_folder, Some(VENDOR_PATH), OCL_ICD);
+            found.extend(in_folder(Path::new(DEFAULT_FOLDER), None, KHRONOS_FAMILY));
+            found
+        }
+        // Khronos' loader takes the empty string as a folder, and finds nothing in it.
+        Some("") => in_folder(own_folder, Some(VENDORS), OCL_ICD),
+        Some(folder) if Path::new(folder).is_dir() || folder.ends_with('/') => {
+            in_folder(Path::new(folder), Some(VENDORS), if folder.ends_with('/') { ALL } else { NAMED })
+        }
+        Some(file) if file.ends_with(".icd") => {
+            let in_own_folder = Some(own_folder.join(file)).filter(|path| !file.contains('/') && path.exists());
+            vec![Registration::of_file(&in_own_folder.unwrap_or_else(|| file.into()), Some(VENDORS), OCL_ICD)]
+        }
+        Some(library) => vec![Registration::of_library(library, Some(VENDORS), OCL_ICD)],
+    }
+}
+
+fn in_folder(folder: &Path, variable: Option<&'static str>, readers: &'static [Dialect]) -> Vec<Registration> {
+    let mut files: Vec<PathBuf> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "icd"));
+    files.sort();
+    files.iter().map(|path| Registration::of_file(path, variable, readers)).collect()
+}
+
+/// The registrations in a folder of ICD files, whether or not a loader is reading it.
+pub(crate) fn registered_in(folder: &Path) -> Vec<Registration> {
+    in_folder(folder, None, ALL)
+}
+
+#[cfg(not(windows))]
+fn in_registry() -> Vec<Registration> {
+    Vec::new()
+}
+
+#[cfg(windows)]
+fn in_registry() -> Vec<Registration> {
+    use windows_registry::LOCAL_MACHINE;
+    /// The device classes of display adapters and of software components.
+    const CLASSES: [&str; 2] = ["{4d36e968-e325-11ce-bfc1-08002be10318}", "{5c4c3332-344d-483c-8739-259e934c9cc8}"];
+    const VALUE: &str = if cfg!(target_pointer_width = "64") { "OpenCLDriverName" } else { "OpenCLDriverNameWow" };
+
+    let mut libraries = Vec::new();
+    if let Ok(vendors) = LOCAL_MACHINE.open(r"SOFTWARE\Khronos\OpenCL\Vendors") {
+        // Any number but zero switches an entry off.
+        let enabled = vendors.values().into_iter().flatten().filter(|(_, value)| u32::try_from(value.clone()) == Ok(0));
+        libraries.extend(enabled.map(|(library, _)| library));
+    }
+    for class in CLASSES {
+        let Ok(class) = LOCAL_MACHINE.open(format!(r"SYSTEM\CurrentControlSet\Control\Class\{class}")) else { continue };
+        for adapter in class.keys().into_iter().flatten().filter_map(|name| class.open(name).ok()) {
+            let named = adapter.get_string(VALUE).map(|library| vec![library]).or_else(|_| adapter.get_multi_string(VALUE));
+            // Adapters that were removed keep their keys.
+            libraries.extend(named.into_iter().flatten().filter(|library| Path::new(library).exists()));
+        }
+    }
+    libraries.sort();
+    libraries.dedup();
+    libraries.iter().map(|library| Registration::of_library(library, None, ALL)).collect()
+}
+
+/// Variables under which every loader loads only `library`: ocl-icd takes the first as a library,
+/// and the others find no folder there and read the second.
+pub(super) fn only(library: &str) -> [(&'static str, &str); 2] {
+    [(VENDORS, library), (FILENAMES, library)]
+}
+
+/// Whether two names mean one library, such as `libpocl.so.2` and `/usr/lib/libpocl.so.2.12.0`.
+pub(crate) fn same_library(first: &str, second: &str) -> bool {
+    let stem = |name| Path::new(name).file_name()?.to_str()?.split(".so").next();
+    stem(first) == stem(second)
+}

@@ -1,0 +1,116 @@
+//! In the host: when the ICDs die or stall together, finds the culprit and keeps the rest.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::answers::{Answers, add_driver, start};
+use super::icd::{self, Registration};
+use super::query::{Message, Request};
+use crate::worker::{Crew, Worker, WorkerError};
+use crate::{DriverStatus, Inventory};
+
+/// Pairs grow with the square of the ICDs, and each is a process. This covers eight ICDs.
+const MOST_PAIRS: usize = 28;
+/// A pair that starts later than this before the deadline may be merely slow, and is not blamed.
+const FAIR_SHARE: u32 = 4;
+
+pub(super) struct Isolation<'a> {
+    loader: Answers,
+    alone: Vec<(&'a Registration, Worker<Message>)>,
+    /// By the positions of both members in `alone`.
+    pairs: BTreeMap<(usize, usize), Worker<Message>>,
+    ignored: Vec<&'a Registration>,
+}
+
+impl<'a> Isolation<'a> {
+    /// Probes each ICD alone, then the healthy ones in pairs, until all have ended or until
+    /// `together` turns out to have been merely slow.
+    pub fn run(crew: &Crew, registrations: &'a [Registration], together: &mut Worker<Message>) -> Result<Self, WorkerError> {
+        // A loader names itself only after loading every ICD, so this one is shown none.
+        let mut about = start(crew, &Request::AboutLoader, &icd::only(icd::NOTHING))?;
+        crew.wait_until(crew.elapsed() + crew.launcher.timeout.min(Duration::from_secs(8)) / 8, || about.awaited_as("OpenCL"));
+        let loader = Answers::of(about)?;
+
+        let (read, ignored): (Vec<_>, _) = registrations.iter().partition(|registration| registration.is_read_by(loader.dialect()));
+        let alone = read.into_iter().map(|registration| {
+            Ok((registration, start(crew, &Request::Directly(vec![registration.library.clone()]), &[])?))
+        });
+        let mut isolation = Self { loader, alone: alone.collect::<Result<_, WorkerError>>()?, pairs: BTreeMap::new(), ignored };
+        let mut outcome = Ok(());
+        crew.wait(|| {
+            // Asked first, so that no ICD can finish between starting the pairs and deciding to stop.
+            let mut awaited: Vec<_> = isolation.alone.iter_mut().flat_map(|(icd, worker)| worker.awaited_as(&icd.name)).collect();
+            if together.has_finished() {
+                return Vec::new();
+            }
+            outcome = isolation.start_pairs(crew);
+            let together_running = !together.is_done();
+            if awaited.is_empty() && (together_running || isolation.pairs.values_mut().any(|pair| !pair.is_done())) {
+                awaited.push("the OpenCL drivers together".to_owned());
+            }
+            if outcome.is_err() { Vec::new() } else { awaited }
+        });
+        outcome.map(|()| isolation)
+    }
+
+    fn start_pairs(&mut self, crew: &Crew) -> Result<(), WorkerError> {
+        let timeout = crew.launcher.timeout;
+        if crew.elapsed() > timeout - timeout / FAIR_SHARE {
+            return Ok(());
+        }
+        let loaded = |messages: &[Message]| matches!(messages.first(), Some(Message::Icd(_, Ok(_))));
+        let healthy = || self.alone.iter().enumerate().filter(|(_, (_, worker))| worker.has_finished() && worker.peek(loaded));
+        for (second, (later, _)) in healthy() {
+            for (first, (earlier, _)) in healthy().take_while(|(first, _)| *first < second) {
+                if self.pairs.len() < MOST_PAIRS && !self.pairs.contains_key(&(first, second)) {
+                    let both = Request::Directly(vec![earlier.library.clone(), later.library.clone()]);
+                    self.pairs.insert((first, second), start(crew, &both, &[])?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn conclude(self, crew: &Crew, together: Answers) -> Result<Inventory, WorkerError> {
+        let timeout = crew.launcher.timeout;
+        let mut found = Inventory { drivers: vec![self.loader.loader], loader: self.loader.about_loader, ..Inventory::default() };
+        let mut positions = Vec::new();
+        for (registration, worker) in self.alone {
+            let (alone, mut driver) = (Answers::of(worker)?, registration.as_driver());
+            if registration.is_usable() {
+                alone.describe_icd(0, &mut driver);
+            }
+            alone.transcript.blame(&mut driver, timeout);
+            let position = add_driver(&mut found, driver);
+            positions.push(position);
+            if found.drivers[position].duplicate_of.is_none() {
+                alone.platforms.into_iter().for_each(|platform| platform.add_to(&mut found, position));
+            }
+        }
+        for ((first, second), worker) in self.pairs {
+            let transcript = worker.finish()?;
+            let Some((_, failure)) = transcript.failure(timeout) else { continue };
+            for (own, other) in [(first, second), (second, first)] {
+                let other = found.drivers[positions[other]].name.clone();
+                let driver = &mut found.drivers[positions[own]];
+                driver.message = format!("it works alone, but together with {other} it {failure}");
+                driver.conflicts_with.push(other);
+                driver.output.clone_from(&transcript.output);
+            }
+        }
+        let explained = found.drivers.iter().any(|driver| driver.is_dangerous() || !driver.conflicts_with.is_empty());
+        if !explained {
+            let loader = &mut found.drivers[0];
+            together.transcript.blame(loader, timeout);
+            if loader.status != DriverStatus::Ok {
+                loader.message.push_str(", although no ICD fails alone or in a pair");
+            }
+        }
+        for ignored in self.ignored {
+            if !found.drivers.iter().any(|driver| driver.library.as_deref().is_some_and(|library| icd::same_library(library, &ignored.library))) {
+                found.drivers.extend(ignored.as_ignored());
+            }
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,202 @@
+//! In a worker: asks OpenCL for every platform, device and property.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::api::{self, Api, Handle, QueryError};
+use super::properties::{DEVICE, LOADER, PLATFORM};
+use crate::Version;
+use crate::backend::library::{Library, LoadError};
+use crate::property::{Property, Type};
+use crate::text::from_driver;
+use crate::worker::Sink;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Request {
+    /// Everything that the loader offers, and which of these libraries it comes from.
+    ThroughLoader(Vec<String>),
+    /// Only what the loader says about itself.
+    AboutLoader,
+    /// These ICD libraries in one process, without the loader.
+    Directly(Vec<String>),
+}
+
+/// A row of the current table, and the driver's bytes for it.
+pub(super) type Answer = (u16, Result<ByteBuf, QueryError>);
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Message {
+    Loader(Result<Option<String>, LoadError>),
+    AboutLoader(Answer),
+    /// The state of the library at this position in the request.
+    Icd(usize, Result<LoadedIcd, LoadError>),
+    PlatformsFailed(QueryError),
+    Platform(u64),
+    AboutPlatform(Answer),
+    DevicesFailed(QueryError),
+    Device,
+    AboutDevice(Answer),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct LoadedIcd {
+    pub path: Option<String>,
+    pub platforms: Result<Vec<u64>, QueryError>,
+}
+
+pub(super) fn serve(request: Request, sink: &mut Sink) {
+    match request {
+        Request::AboutLoader => {
+            if let Some((_, loader)) = load_loader(sink) {
+                describe_loader(loader, sink);
+            }
+        }
+        Request::ThroughLoader(libraries) => through_loader(&libraries, sink),
+        Request::Directly(libraries) => directly(&libraries, sink),
+    }
+}
+
+fn load_loader(sink: &mut Sink) -> Option<(Api, Library)> {
+    sink.call("loading the ICD loader");
+    let loader = Api::loader();
+    sink.send(&Message::Loader(loader.clone().map(|(_, library)| api::loader_path(library))));
+    loader.ok()
+}
+
+fn describe_loader(loader: Library, sink: &mut Sink) {
+    sink.call("clGetICDLoaderInfoOCLICD");
+    for (row, property) in (0..).zip(LOADER) {
+        if let Some(bytes) = api::loader_info(loader, property.id) {
+            sink.send(&Message::AboutLoader((row, Ok(bytes.into()))));
+        }
+    }
+}
+
+fn through_loader(libraries: &[String], sink: &mut Sink) {
+    let Some((api, loader)) = load_loader(sink) else { return };
+    sink.call("clGetPlatformIDs");
+    let platforms = api.platforms().unwrap_or_else(|error| {
+        sink.send(&Message::PlatformsFailed(error));
+        Vec::new()
+    });
+    describe_loader(loader, sink);
+    for (position, name) in libraries.iter().enumerate() {
+        // Loading one that the loader has let go of could make it fail where an application would not.
+        if let Some(library) = Library::already_loaded(name) {
+            start_icd(position, library, sink);
+        }
+    }
+    // After a crash here each ICD is probed alone, so single queries need naming only if there is no ICD.
+    describe_platforms(api, &platforms, libraries.is_empty(), sink);
+}
+
+fn directly(libraries: &[String], sink: &mut Sink) {
+    sink.call("loading the library");
+    let loaded: Vec<_> = libraries.iter().map(|name| Library::load(name)).collect();
+    let mut started = Vec::new();
+    for (position, library) in loaded.into_iter().enumerate() {
+        match library {
+            Ok(library) => started.extend(start_icd(position, library, sink)),
+            Err(error) => sink.send(&Message::Icd(position, Err(error))),
+        }
+    }
+    for (api, platforms) in started {
+        describe_platforms(api, &platforms, true, sink);
+    }
+}
+
+fn start_icd(position: usize, library: Library, sink: &mut Sink) -> Option<(Api, Vec<Handle>)> {
+    sink.call("clIcdGetPlatformIDsKHR");
+    let Some(api) = Api::icd(library) else {
+        let message = "it is not an OpenCL driver: it has no clIcdGetPlatformIDsKHR".to_owned();
+        sink.send(&Message::Icd(position, Err(LoadError { fault: crate::LoadFault::Other, message })));
+        return None;
+    };
+    let platforms = api.platforms();
+    let numbers = platforms.clone().map(|handles| handles.iter().map(|handle| handle.raw() as u64).collect());
+    sink.send(&Message::Icd(position, Ok(LoadedIcd { path: api::icd_path(library), platforms: numbers })));
+    Some((api, platforms.ok()?))
+}
+
+fn describe_platforms(api: Api, platforms: &[Handle], name_each_query: bool, sink: &mut Sink) {
+    for &platform in platforms {
+        sink.send(&Message::Platform(platform.raw() as u64));
+        sink.call("clGetPlatformInfo");
+        let mut questions = Questions::about_platform(api, platform);
+        while let Some(property) = questions.next_property() {
+            if name_each_query {
+                sink.call(&format!("clGetPlatformInfo({})", property.name));
+            }
+            sink.send(&Message::AboutPlatform(questions.ask()));
+        }
+        sink.call("clGetDeviceIDs");
+        let devices = api.devices(platform).unwrap_or_else(|error| {
+            sink.send(&Message::DevicesFailed(error));
+            Vec::new()
+        });
+        sink.call("clGetDeviceInfo");
+        for device in devices {
+            sink.send(&Message::Device);
+            let mut questions = Questions::about_device(api, device);
+            while let Some(property) = questions.next_property() {
+                if name_each_query {
+                    sink.call(&format!("clGetDeviceInfo({})", property.name));
+                }
+                sink.send(&Message::AboutDevice(questions.ask()));
+            }
+        }
+    }
+}
+
+/// Goes through a property table, leaving out the rows that the answers so far rule out.
+pub(super) struct Questions {
+    api: Api,
+    handle: Handle,
+    table: &'static [Property],
+    get: fn(Api, Handle, u32) -> Result<Vec<u8>, QueryError>,
+    row: usize,
+    version: Option<Version>,
+    /// Sorted, to be searched a hundred times.
+    extensions: Vec<String>,
+}
+
+impl Questions {
+    pub fn about_platform(api: Api, handle: Handle) -> Self {
+        Self { table: PLATFORM, get: Api::platform_info, ..Self::about_device(api, handle) }
+    }
+
+    pub fn about_device(api: Api, handle: Handle) -> Self {
+        Self { api, handle, table: DEVICE, get: Api::device_info, row: 0, version: None, extensions: Vec::new() }
+    }
+
+    /// The property that `ask` will ask for.
+    fn next_property(&mut self) -> Option<&'static Property> {
+        let has = |extension: &str| self.extensions.binary_search_by(|known| known.as_str().cmp(extension)).is_ok();
+        self.row += self.table[self.row..].iter().position(|property| property.applies(self.version, has))?;
+        self.table.get(self.row)
+    }
+
+    fn ask(&mut self) -> Answer {
+        let property = &self.table[self.row];
+        let get = if matches!(property.ty, Type::Strings) { Api::device_strings } else { self.get };
+        let answer = get(self.api, self.handle, property.id);
+        match (property.name, &answer) {
+            ("CL_PLATFORM_VERSION" | "CL_DEVICE_VERSION", Ok(bytes)) => self.version = Version::find(&from_driver(bytes)),
+            ("CL_PLATFORM_EXTENSIONS" | "CL_DEVICE_EXTENSIONS", Ok(bytes)) => {
+                self.extensions = from_driver(bytes).split(' ').map(str::to_owned).collect();
+                self.extensions.sort_unstable();
+            }
+            _ => {}
+        }
+        self.row += 1;
+        ((self.row - 1) as u16, answer.map(ByteBuf::from))
+    }
+}
+
+impl Iterator for Questions {
+    type Item = Answer;
+
+    fn next(&mut self) -> Option<Answer> {
+        self.next_property().map(|_| self.ask())
+    }
+}

@@ -1,0 +1,147 @@
+//! An OpenCL device, opened as opencl3's types.
+
+use std::ffi::{CStr, c_void};
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+
+use super::answers::record;
+use super::api::{Api, Handle};
+use super::properties::{DEVICE, PLATFORM};
+use super::query::Questions;
+use crate::backend::Identity;
+use crate::{Backend, Device, Platform, Properties, Value};
+
+/// The pitch alignment to use where a driver gives none.
+const DEFAULT_PITCH_ALIGNMENT: u32 = 4;
+
+/// The limits that launching kernels needs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most work-items in a work-group. 1, which every device allows, if the driver does not say.
+    pub max_work_group_size: usize,
+    /// The most work-items in each dimension of a work-group. 1 for each of three if it does not say.
+    pub max_work_item_sizes: Vec<usize>,
+    /// The alignment in pixels of the rows of an image made from a buffer. 4 if it does not say.
+    pub image_pitch_alignment: u32,
+}
+
+impl Limits {
+    fn of(properties: &Properties) -> Self {
+        let positive = |name| properties.number(name).filter(|&number| number > 0);
+        let sizes = properties.get("CL_DEVICE_MAX_WORK_ITEM_SIZES").and_then(Value::as_list).filter(|sizes| !sizes.is_empty());
+        Self {
+            max_work_group_size: positive("CL_DEVICE_MAX_WORK_GROUP_SIZE").unwrap_or(1) as usize,
+            max_work_item_sizes: match sizes {
+                Some(sizes) => sizes.iter().filter_map(Value::as_number).map(|size| size as usize).collect(),
+                None => vec![1; 3],
+            },
+            image_pitch_alignment: positive("CL_DEVICE_IMAGE_PITCH_ALIGNMENT").map_or(DEFAULT_PITCH_ALIGNMENT, |pixels| pixels as u32),
+        }
+    }
+}
+
+/// An OpenCL device with a context and an in-order queue, which are released when it is dropped.
+#[derive(Debug)]
+pub struct OpenClSession {
+    platform: opencl3::platform::Platform,
+    device: opencl3::device::Device,
+    // opencl3's own `Drop` panics when a driver refuses the release.
+    context: ManuallyDrop<Context>,
+    queue: ManuallyDrop<CommandQueue>,
+    limits: Limits,
+}
+
+impl OpenClSession {
+    pub(super) fn open(identity: &Identity) -> Result<Self, String> {
+        let (platform, device, limits) = locate(identity)?;
+        let device = opencl3::device::Device::new(device.raw());
+        // Without the platform, some drivers fall back on the loader's first one.
+        let properties = [cl3::context::CL_CONTEXT_PLATFORM, platform.raw() as isize, 0];
+        let context = Context::from_devices(&[device.id()], &properties, None, std::ptr::null_mut());
+        let context = ManuallyDrop::new(context.map_err(|error| failed("clCreateContext", error))?);
+        // The call that OpenCL 2.0 deprecated is the only one that every version has.
+        #[allow(deprecated)]
+        let queue = CommandQueue::create_default(&context, 0).map_err(|error| {
+            release_context(&context);
+            failed("clCreateCommandQueue", error)
+        })?;
+        let platform = opencl3::platform::Platform::new(platform.raw());
+        Ok(Self { platform, device, context, queue: ManuallyDrop::new(queue), limits })
+    }
+
+    /// The device's platform.
+    pub fn platform(&self) -> opencl3::platform::Platform {
+        self.platform
+    }
+
+    /// The device.
+    pub fn device(&self) -> opencl3::device::Device {
+        self.device
+    }
+
+    /// A context that holds only this device.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// An in-order queue.
+    pub fn queue(&self) -> &CommandQueue {
+        &self.queue
+    }
+
+    /// The limits that launching kernels needs.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// The address of an extension's function on this device's platform.
+    pub fn extension_function(&self, name: &CStr) -> Option<NonNull<c_void>> {
+        let runtime = cl3::load_library().as_ref().ok()?;
+        NonNull::new(runtime.clGetExtensionFunctionAddressForPlatform(self.platform.id(), name.as_ptr())?)
+    }
+}
+
+impl Drop for OpenClSession {
+    fn drop(&mut self) {
+        // SAFETY: the session owns the queue, and opencl3's `Drop` never runs on it.
+        let released = self.queue.finish().and(unsafe { cl3::command_queue::release_command_queue(self.queue.get()) }.map_err(Into::into));
+        if let Err(error) = released {
+            log::warn!("{}", failed("releasing an OpenCL queue", error));
+        }
+        release_context(&self.context);
+    }
+}
+
+fn release_context(context: &ManuallyDrop<Context>) {
+    // SAFETY: the caller owns the context and is done with it, and opencl3's `Drop` never runs on it.
+    if let Err(code) = unsafe { cl3::context::release_context(context.get()) } {
+        log::warn!("{}", failed("clReleaseContext", code.into()));
+    }
+}
+
+pub(super) fn failed(call: &str, error: opencl3::error_codes::ClError) -> String {
+    format!("{call} failed: {error} ({})", error.0)
+}
+
+/// Finds the device's platform and device handles in this process.
+fn locate(identity: &Identity) -> Result<(Handle, Handle, Limits), String> {
+    let (api, _) = Api::loader().map_err(|error| error.message)?;
+    let platforms = api.platforms().map_err(|error| format!("clGetPlatformIDs failed: {error}"))?;
+    identity.pick(platforms.into_iter().flat_map(|platform_handle| {
+        let mut platform = Platform::default();
+        for answer in Questions::about_platform(api, platform_handle) {
+            record(PLATFORM, answer, &mut platform.properties, &mut platform.failed);
+        }
+        api.devices(platform_handle).unwrap_or_default().into_iter().filter_map(move |handle| {
+            let mut device = Device::new(Backend::OpenCl, None, 0);
+            for answer in Questions::about_device(api, handle) {
+                record(DEVICE, answer, &mut device.properties, &mut device.failed);
+            }
+            identity.matches(&mut device, Some(&platform)).then(|| (platform_handle, handle, Limits::of(&device.properties)))
+        })
+    }))
+}

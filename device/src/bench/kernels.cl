@@ -1,0 +1,234 @@
+/* The benchmark's kernels, for OpenCL C 1.1 and, through clang, for CUDA.
+ * After a change, run device/src/bench/make-ptx.sh. scene.rs describes the scene's layout, and
+ * backend/cpu/tracer.rs is the native twin of `render`. */
+
+#ifdef __CUDA__
+typedef unsigned int uint;
+#define VECTOR(type, n) typedef type type##n __attribute__((ext_vector_type(n)));
+#define VECTORS(type) VECTOR(type, 2) VECTOR(type, 4) VECTOR(type, 8) VECTOR(type, 16)
+VECTORS(float) VECTORS(double) VECTORS(uint)
+#define KERNEL extern "C" __attribute__((global)) void
+#define FUNCTION static inline __attribute__((device, always_inline))
+#define GLOBAL
+#define ITEM (__nvvm_read_ptx_sreg_ctaid_x() * __nvvm_read_ptx_sreg_ntid_x() + __nvvm_read_ptx_sreg_tid_x())
+#define HAS_FP64
+/* The precision that NVIDIA's OpenCL compiler gives these by default. */
+#define sqrt __nvvm_sqrt_approx_f
+#define inverse(x) __nvvm_div_approx_f(1.0f, x)
+#define fmin __builtin_fminf
+#define fmax __builtin_fmaxf
+#else
+#define KERNEL __kernel void
+#define FUNCTION __attribute__((always_inline))
+#define GLOBAL __global
+#define ITEM ((uint)get_global_id(0))
+#define inverse(x) (1.0f / (x))
+#if defined(cl_khr_fp64)
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define HAS_FP64
+#elif defined(cl_amd_fp64)
+#pragma OPENCL EXTENSION cl_amd_fp64 : enable
+#define HAS_FP64
+#endif
+#endif
+
+/* Every kernel has the same parameters. Work-item `first + ITEM` writes one word of `out`, marked
+ * with `tag` so that the host can tell it from an earlier launch's. */
+#define PARAMETERS(input_type) GLOBAL uint *out, GLOBAL input_type *input, uint first, uint tag, uint parameter
+
+/* A test holds these equal to the constants in Rust. */
+#define GROUP 128
+#define SIDE 128
+#define SAMPLES 8
+#define BOUNCES 6
+#define INNER_NODES 85
+#define LEAVES 256
+#define TEXTURE_SIDE 512
+#define ITERATIONS 1024
+#define READS 64
+
+#define SPHERES_AT (INNER_NODES * 6)
+#define MATERIALS_AT (SPHERES_AT + LEAVES * 4)
+#define TEXTURE_AT (MATERIALS_AT + LEAVES * 4)
+#define NEAR 0.01f
+#define FAR 100.0f
+#define GROUND 0xffffu
+
+typedef struct { float x, y, z; } Vector;
+
+FUNCTION Vector vector(float x, float y, float z) { Vector v; v.x = x; v.y = y; v.z = z; return v; }
+FUNCTION Vector scaled(Vector a, float s) { return vector(a.x * s, a.y * s, a.z * s); }
+FUNCTION Vector along(Vector a, Vector b, float s) { return vector(a.x + b.x * s, a.y + b.y * s, a.z + b.z * s); }
+FUNCTION Vector tinted(Vector a, float r, float g, float b) { return vector(a.x * r, a.y * g, a.z * b); }
+FUNCTION float inner(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+FUNCTION Vector unit(Vector a) { return scaled(a, inverse(sqrt(inner(a, a)))); }
+
+/* A number between -1 and 1, never 0. Only integers decide it, so every device gets the same. */
+FUNCTION float random_signed(uint *state) {
+    *state = *state * 747796405u + 2891336453u;
+    uint word = ((*state >> ((*state >> 28) + 4u)) ^ *state) * 277803737u;
+    return (float)(int)((word >> 8) | 1u) * (1.0f / 8388608.0f) - 1.0f;
+}
+
+FUNCTION uint hits_box(float x0, float y0, float z0, float x1, float y1, float z1, Vector slope, Vector offset, float limit) {
+    x0 = x0 * slope.x + offset.x; x1 = x1 * slope.x + offset.x;
+    y0 = y0 * slope.y + offset.y; y1 = y1 * slope.y + offset.y;
+    z0 = z0 * slope.z + offset.z; z1 = z1 * slope.z + offset.z;
+    float enter = fmax(fmax(fmin(x0, x1), fmin(y0, y1)), fmax(fmin(z0, z1), 0.0f));
+    float leave = fmin(fmin(fmax(x0, x1), fmax(y0, y1)), fmin(fmax(z0, z1), limit));
+    return enter <= leave ? 1u : 0u;
+}
+
+FUNCTION void try_sphere(float x, float y, float z, float radius_squared, uint sphere, Vector origin, Vector direction, float *nearest, uint *hit) {
+    Vector to_centre = vector(x - origin.x, y - origin.y, z - origin.z);
+    float middle = inner(to_centre, direction);
+    Vector across = along(to_centre, direction, -middle);
+    float half_chord_squared = radius_squared - inner(across, across);
+    if (half_chord_squared > 0.0f) {
+        float half_chord = sqrt(half_chord_squared);
+        float t = middle - half_chord > NEAR ? middle - half_chord : middle + half_chord;
+        if (t > NEAR && t < *nearest) { *nearest = t; *hit = sphere; }
+    }
+}
+
+/* Walks the four-way tree. `trail` holds four bits for each level: the children still to visit. */
+FUNCTION uint find_hit(GLOBAL const float4 *scene, Vector origin, Vector direction, float *nearest) {
+    Vector slope = vector(inverse(direction.x), inverse(direction.y), inverse(direction.z));
+    Vector offset = tinted(slope, -origin.x, -origin.y, -origin.z);
+    *nearest = direction.y < 0.0f ? fmin(offset.y, FAR) : FAR;
+    uint hit = GROUND, node = 0, trail = 0;
+    for (;;) {
+        uint children = 0;
+        if (node < INNER_NODES) {
+            GLOBAL const float4 *box = scene + node * 6;
+            float4 x0 = box[0], y0 = box[1], z0 = box[2], x1 = box[3], y1 = box[4], z1 = box[5];
+#define BOX(c) hits_box(x0.c, y0.c, z0.c, x1.c, y1.c, z1.c, slope, offset, *nearest)
+            children = BOX(x) | BOX(y) << 1 | BOX(z) << 2 | BOX(w) << 3;
+        } else {
+            uint sphere = (node - INNER_NODES) * 4;
+            GLOBAL const float4 *leaf = scene + SPHERES_AT + sphere;
+            float4 cx = leaf[0], cy = leaf[1], cz = leaf[2], rr = leaf[3];
+#define SPHERE(c, lane) try_sphere(cx.c, cy.c, cz.c, rr.c, sphere + lane, origin, direction, nearest, &hit)
+            SPHERE(x, 0); SPHERE(y, 1); SPHERE(z, 2); SPHERE(w, 3);
+        }
+        while (children == 0 && node != 0) {
+            node = (node - 1) >> 2;
+            children = trail & 15u;
+            trail >>= 4;
+        }
+        if (children == 0) return hit;
+        trail = trail << 4 | (children & (children - 1));
+        /* The constant lists the lowest set bit of each number below 16. */
+        node = node * 4 + 1 + (0x12131210u >> children * 2 & 3u);
+    }
+}
+
+FUNCTION Vector trace(GLOBAL const float4 *scene, uint pixel, uint sample) {
+    uint state = (pixel * SAMPLES + sample) * 2654435761u;
+    float u = ((float)(pixel % SIDE) + 0.5f + 0.5f * random_signed(&state)) * (1.0f / SIDE) - 0.5f;
+    float v = ((float)(pixel / SIDE) + 0.5f + 0.5f * random_signed(&state)) * (1.0f / SIDE) - 0.5f;
+    Vector origin = vector(0.3f, 6.0f, -13.0f);
+    Vector direction = unit(vector(u, -0.6f - 0.8f * v, 0.8f - 0.6f * v));
+    Vector light = vector(1.0f, 1.0f, 1.0f);
+    for (uint bounce = 0; bounce < BOUNCES; bounce++) {
+        float nearest;
+        uint hit = find_hit(scene, origin, direction, &nearest);
+        if (nearest >= FAR) return tinted(light, 0.9f - 0.4f * direction.y, 0.9f - 0.2f * direction.y, 1.0f);
+        origin = along(origin, direction, nearest);
+
+        Vector normal = vector(0.0f, 1.0f, 0.0f);
+        float4 material;
+        if (hit == GROUND) {
+            uint column = (uint)(int)(origin.x * 16.0f + 2048.0f) % TEXTURE_SIDE;
+            uint row = (uint)(int)(origin.z * 16.0f + 2048.0f) % TEXTURE_SIDE;
+            material = scene[TEXTURE_AT + row * TEXTURE_SIDE + column];
+        } else {
+            GLOBAL const float *centre = (GLOBAL const float *)(scene + SPHERES_AT + (hit & ~3u)) + (hit & 3u);
+            normal = unit(vector(origin.x - centre[0], origin.y - centre[4], origin.z - centre[8]));
+            material = scene[MATERIALS_AT + hit];
+        }
+        light = tinted(light, material.x, material.y, material.z);
+
+        Vector scatter;
+        scatter.x = random_signed(&state);
+        scatter.y = random_signed(&state);
+        scatter.z = random_signed(&state);
+        float facing = inner(direction, normal);
+        Vector mirrored = along(direction, normal, -2.0f * facing);
+        if (material.w == 0.0f) {
+            direction = along(normal, unit(scatter), 0.99f);
+        } else if (material.w == 1.0f) {
+            direction = along(mirrored, scatter, 0.1f);
+        } else if (material.w == 2.0f) {
+            float side = facing < 0.0f ? 1.0f : -1.0f, ratio = facing < 0.0f ? 1.0f / 1.5f : 1.5f;
+            float cosine = -facing * side, grazing = 1.0f - cosine;
+            float refracted_squared = 1.0f - ratio * ratio * (1.0f - cosine * cosine);
+            float reflectance = 0.04f + 0.96f * grazing * grazing * grazing * grazing * grazing;
+            if (refracted_squared < 0.0f || scatter.x * 0.5f + 0.5f < reflectance) direction = mirrored;
+            else direction = along(scaled(direction, ratio), normal, side * (ratio * cosine - sqrt(refracted_squared)));
+        } else {
+            return light;
+        }
+        direction = unit(direction);
+    }
+    return vector(0.0f, 0.0f, 0.0f);
+}
+
+FUNCTION uint channel(float sum) { return (uint)(sqrt(fmin(sum * (1.0f / SAMPLES), 1.0f)) * 255.0f + 0.5f); }
+
+/* A launch renders the same frame over and over, so that all that is timed can be checked. */
+KERNEL render(PARAMETERS(const float4)) {
+    uint item = first + ITEM;
+    Vector sum = vector(0.0f, 0.0f, 0.0f);
+    for (uint sample = 0; sample < SAMPLES; sample++) sum = along(sum, trace(input, item % (SIDE * SIDE), sample), 1.0f);
+    out[item] = channel(sum.x) | channel(sum.y) << 8 | channel(sum.z) << 16 | tag << 24;
+}
+
+/* Independent chains of multiply-adds. `parameter` is 1, which the compiler cannot know, so each
+ * lane counts the iterations exactly. */
+#define STEP a = a * one + one; b = b * one + one; c = c * one + one; d = d * one + one;
+#define CHAINS(type, wide, start, lanes) \
+    type one = (type)parameter; \
+    wide a = start + (type)(item % GROUP), b = a + (type)lanes, c = b + (type)lanes, d = c + (type)lanes; \
+    _Pragma("unroll 1") for (uint i = 0; i < ITERATIONS / 8; i++) { STEP STEP STEP STEP STEP STEP STEP STEP } \
+    wide sum = a + b + c + d;
+#define RAMP8(type) type##2 two; type##4 four; type##8 eight; two.x = 0; two.y = 1; \
+    four.lo = two; four.hi = two + (type)2; eight.lo = four; eight.hi = four + (type)4;
+#define STORE_SUM8 four = eight.lo + eight.hi; out[item] = (uint)(four.x + four.y + four.z + four.w) + (tag << 24);
+
+KERNEL fp32(PARAMETERS(const uint4)) {
+    uint item = first + ITEM;
+    RAMP8(float)
+    float16 sixteen;
+    sixteen.lo = eight;
+    sixteen.hi = eight + 8.0f;
+    CHAINS(float, float16, sixteen, 16)
+    eight = sum.lo + sum.hi;
+    STORE_SUM8
+}
+
+#ifdef HAS_FP64
+KERNEL fp64(PARAMETERS(const uint4)) {
+    uint item = first + ITEM;
+    RAMP8(double)
+    CHAINS(double, double8, eight, 8)
+    eight = sum;
+    STORE_SUM8
+}
+#endif
+
+/* Neighbouring items touch neighbouring elements. `parameter` items cover the input once. */
+#define FIRST_ELEMENT(item) ((item) % parameter / GROUP * GROUP * READS + (item) % GROUP)
+
+KERNEL fill(PARAMETERS(uint4)) {
+    uint element = FIRST_ELEMENT(first + ITEM);
+    for (uint i = 0; i < READS; i++) input[element + i * GROUP] = (uint4)(element + i * GROUP);
+}
+
+KERNEL bandwidth(PARAMETERS(const uint4)) {
+    uint item = first + ITEM;
+    GLOBAL const uint4 *elements = input + FIRST_ELEMENT(item);
+    uint4 sum = (uint4)(0u);
+    _Pragma("unroll 16") for (uint i = 0; i < READS; i++) sum += elements[i * GROUP];
+    out[item] = sum.x + sum.y + sum.z + sum.w + (tag << 24);
+}

@@ -1,0 +1,203 @@
+//! Scores on disk. Whatever goes wrong here costs only the time to measure again.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::read_limited;
+use crate::{Benchmark, Device, Inventory, Measurement, bench, system};
+
+const FORMAT_VERSION: u32 = 1;
+const LARGEST_FILE: u64 = 16 << 20;
+/// A GPU that was busy or failed gets another chance soon.
+const DOUBTFUL_FOR: Duration = Duration::from_secs(10 * 60);
+const TRUSTED_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+/// A score with more spread than this is doubtful.
+const NOISY: f64 = 0.10;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Score {
+    pub rate: f64,
+    pub spread: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// Seconds since 1970.
+    measured_at: u64,
+    outcome: Result<Score, String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Scores {
+    format_version: u32,
+    devices: BTreeMap<String, Entry>,
+}
+
+pub(super) struct Cache<'a> {
+    benchmark: &'a Benchmark,
+    inventory: &'a Inventory,
+    path: Option<PathBuf>,
+    entries: BTreeMap<String, Entry>,
+    /// `Some` once locking was tried. The lock is held until the cache is dropped.
+    lock: Option<io::Result<File>>,
+}
+
+fn now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
+
+impl Score {
+    pub fn of(measurement: &Measurement) -> Result<Self, String> {
+        let score =
+            measurement.score.zip(measurement.spread).map(|(rate, spread)| Self { rate, spread });
+        score.ok_or_else(|| measurement.error.clone().unwrap_or_default())
+    }
+}
+
+impl Entry {
+    fn is_fresh(&self) -> bool {
+        let lifetime = match self.outcome {
+            Ok(score) if score.rate <= 0.0 || score.spread < 0.0 => return false,
+            Ok(score) if score.spread <= NOISY => TRUSTED_FOR,
+            _ => DOUBTFUL_FOR,
+        };
+        now().checked_sub(self.measured_at).is_some_and(|age| age < lifetime.as_secs())
+    }
+}
+
+impl<'a> Cache<'a> {
+    pub fn open(benchmark: &'a Benchmark, inventory: &'a Inventory) -> Self {
+        // Machines that share a home folder get a file each. Clones share an id and containers
+        // may share a name, so both count.
+        let mut machine = DefaultHasher::new();
+        (system::host_name(), fs::read("/etc/machine-id").ok()).hash(&mut machine);
+        let folder = benchmark.cache_folder.clone().or_else(system::cache_folder);
+        let path =
+            folder.map(|folder| folder.join(format!("scores-{:016x}.json", machine.finish())));
+        let mut cache = Self { benchmark, inventory, path, entries: BTreeMap::new(), lock: None };
+        cache.reload();
+        cache
+    }
+
+    fn reload(&mut self) {
+        let read = |path: &PathBuf| {
+            serde_json::from_slice::<Scores>(
+                &read_limited(File::open(path).ok()?, LARGEST_FILE).ok()??,
+            )
+            .ok()
+        };
+        let scores = self.path.as_ref().filter(|path| path.is_file()).and_then(read);
+        self.entries = scores
+            .filter(|scores| scores.format_version == FORMAT_VERSION)
+            .unwrap_or_default()
+            .devices;
+        self.entries.retain(|_, entry| entry.is_fresh());
+    }
+
+    fn key(&self, device: &Device) -> String {
+        let platform = self
+            .inventory
+            .platform_of(device)
+            .and_then(|platform| platform.properties.text("CL_PLATFORM_VERSION"));
+        // An unoptimised build's native score says nothing about an optimised one's.
+        let build = if cfg!(debug_assertions) && device.backend == crate::Backend::Cpu {
+            "debug"
+        } else {
+            ""
+        };
+        let (version, units) =
+            (bench::VERSION.to_string(), device.compute_units.unwrap_or(0).to_string());
+        let driver =
+            device.driver_version.as_deref().or_else(|| device.properties.text("CUDA_VERSION"));
+        [
+            Some(&*version),
+            Some(&device.id),
+            Some(&device.name),
+            device.uuid(),
+            driver,
+            platform,
+            Some(&units),
+            Some(build),
+        ]
+        .map(Option::unwrap_or_default)
+        .join("|")
+    }
+
+    pub fn get(&self, device: &Device) -> Option<Result<Score, String>> {
+        let outcome = self.entries.get(&self.key(device))?.outcome.clone();
+        match &outcome {
+            Ok(score) => log::info!("{}: {:.0} samples/s, from the cache", device.id, score.rate),
+            Err(error) => log::info!(
+                "{}: no score, from the cache: {}",
+                device.id,
+                crate::text::printable(error)
+            ),
+        }
+        Some(outcome)
+    }
+
+    /// Waits until no other process on this machine is measuring, so that simultaneous first runs
+    /// measure once and never disturb each other. True if the entries were read again.
+    pub fn lock(&mut self) -> bool {
+        if self.lock.is_some() {
+            return false;
+        }
+        if let Err(error) = self.lock.insert(self.acquire()) {
+            log::info!("the score cache is not locked: {error}");
+        }
+        self.reload();
+        true
+    }
+
+    fn acquire(&self) -> io::Result<File> {
+        let path =
+            self.path.as_ref().ok_or_else(|| io::Error::other("there is no cache folder"))?;
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let file = File::options().append(true).create(true).open(path.with_extension("lock"))?;
+        // The holder has a deadline for each device, but it may have been stopped.
+        let (waiting, patience) = (
+            Instant::now(),
+            self.benchmark.timeout.saturating_mul(self.inventory.devices.len() as u32),
+        );
+        loop {
+            match file.try_lock() {
+                Err(TryLockError::WouldBlock) if waiting.elapsed() < patience => {
+                    (self.benchmark.progress.0)("waiting for another process that is measuring");
+                    std::thread::sleep(Duration::from_millis(20));
+                }
+                outcome => return Ok(outcome.map(|()| file)?),
+            }
+        }
+    }
+
+    pub fn store(&mut self, device: &Device, measurement: &Measurement) {
+        self.entries.insert(
+            self.key(device),
+            Entry { measured_at: now(), outcome: Score::of(measurement) },
+        );
+        if let Err(error) = self.save() {
+            log::info!("the score was not cached: {error}");
+        }
+    }
+
+    fn save(&mut self) -> io::Result<()> {
+        let Some((path, folder)) = self.path.as_ref().and_then(|path| Some((path, path.parent()?)))
+        else {
+            return Ok(());
+        };
+        let scores =
+            Scores { format_version: FORMAT_VERSION, devices: std::mem::take(&mut self.entries) };
+        let text = serde_json::to_vec_pretty(&scores);
+        self.entries = scores.devices;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(&text?)?;
+        file.persist(path)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,199 @@
+//! Ranking the usable devices, and choosing the one to render on.
+
+mod cache;
+
+use cache::{Cache, Score};
+
+use crate::judge::device_in_environment;
+use crate::open::check_guard;
+use crate::{Benchmark, ChoiceError, Device, Kind, Listing, Measurement, OpenError};
+
+/// Scores closer than this tie even if each was steady, since runs differ more than passes do.
+const LEAST_NOISE: f64 = 0.05;
+/// However noisy two scores were, a lead of this much decides.
+const MOST_NOISE: f64 = 0.25;
+
+/// The device to render on, and why.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Selection<'a> {
+    /// The device.
+    pub device: &'a Device,
+    /// Whether this call measured nothing.
+    pub cached: bool,
+    /// Whether it is the CPU only because nothing else is usable.
+    pub fallback: bool,
+    /// The reason, in a sentence.
+    pub why: String,
+}
+
+/// Why no device was selected.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SelectError {
+    /// The override names no usable device, or none exists.
+    #[error(transparent)]
+    Choice(#[from] ChoiceError),
+    /// Every usable device failed. There is one line for each.
+    #[error("every usable device failed:\n  {}", .0.join("\n  "))]
+    AllFailed(Vec<String>),
+    /// Nothing could be measured, or the overriding device cannot be opened.
+    #[error(transparent)]
+    Open(#[from] OpenError),
+}
+
+impl Benchmark {
+    fn overriding<'a>(&self, listing: &Listing<'a>) -> Result<Option<&'a Device>, ChoiceError> {
+        let chosen = self
+            .device
+            .clone()
+            .or_else(device_in_environment)
+            .map(|which| listing.choose(&which))
+            .transpose()?;
+        listing.expect_usable().map(|()| chosen)
+    }
+
+    /// Measures the overriding device, or else every usable view of every device, one at a time.
+    /// The best comes first. The scores also go to the cache.
+    pub fn rank(&self, listing: &Listing) -> Result<Vec<Measurement>, SelectError> {
+        let devices: Vec<_> = self
+            .overriding(listing)?
+            .map_or_else(|| listing.usable().collect(), |device| vec![device]);
+        let mut cache = Cache::open(self, listing.inventory());
+        let mut ranking = Vec::new();
+        for device in devices {
+            cache.lock();
+            let measurement = self.measure(listing.inventory(), device, true)?;
+            cache.store(device, &measurement);
+            ranking.push(measurement);
+        }
+        ranking.sort_by(|one, other| {
+            other.score.unwrap_or(-1.0).total_cmp(&one.score.unwrap_or(-1.0))
+        });
+        Ok(ranking)
+    }
+
+    /// The overriding device, or else the usable one with the best score. It measures only what
+    /// the cache lacks. Scores within noise of the best tie, and the listing's order decides.
+    pub fn select<'a>(&self, listing: &Listing<'a>) -> Result<Selection<'a>, SelectError> {
+        let inventory = listing.inventory();
+        inventory.workers.as_ref().ok_or(OpenError::NotLive)?;
+        let guard =
+            |device| if self.for_another_process { Ok(()) } else { check_guard(inventory, device) };
+        let unmeasured = |device, fallback, why: &str| {
+            Ok(Selection { device, cached: true, fallback, why: why.to_owned() }.logged())
+        };
+        if let Some(device) = self.overriding(listing)? {
+            guard(device)?;
+            return unmeasured(device, false, "it was asked for");
+        }
+        // There is nothing to compare the native CPU with, and no driver to distrust.
+        if let [only] = listing.usable().collect::<Vec<_>>()[..]
+            && only.backend == crate::Backend::Cpu
+        {
+            return unmeasured(only, true, "falling back to the CPU: no other device is usable");
+        }
+
+        let mut cache = Cache::open(self, inventory);
+        let (mut scored, mut failures, mut cached) = (Vec::new(), Vec::new(), true);
+        for views in listing.usable_hardware() {
+            // A further view of the same hardware is measured only if the preferred one fails.
+            for device in views.iter().map(|view| view.device) {
+                if let Err(error) = guard(device) {
+                    failures.push(error.to_string());
+                    continue;
+                }
+                let mut known = cache.get(device).filter(|_| !self.force);
+                // Another process may have measured it while we waited for the lock.
+                if known.is_none() && cache.lock() {
+                    known = cache.get(device).filter(|_| !self.force);
+                }
+                let outcome = match known {
+                    Some(outcome) => outcome,
+                    None => {
+                        cached = false;
+                        let measurement = self.measure(inventory, device, false)?;
+                        cache.store(device, &measurement);
+                        Score::of(&measurement)
+                    }
+                };
+                match outcome {
+                    Ok(score) => {
+                        scored.push((device, score));
+                        break;
+                    }
+                    Err(error) => failures.push(format!("{}: {error}", device.id)),
+                }
+            }
+        }
+        match decide(&scored, &failures) {
+            Some(selection) => Ok(Selection { cached, ..selection }.logged()),
+            None => Err(SelectError::AllFailed(failures)),
+        }
+    }
+}
+
+/// `scored` is in order of preference.
+fn decide<'a>(scored: &[(&'a Device, Score)], failures: &[String]) -> Option<Selection<'a>> {
+    let best_of = |skipped: Option<&str>| {
+        let others = scored.iter().filter(|(device, _)| Some(device.id.as_str()) != skipped);
+        others.max_by(|(_, one), (_, other)| one.rate.total_cmp(&other.rate))
+    };
+    let (_, best) = best_of(None)?;
+    let ties = |one: &Score, other: &Score| {
+        one.rate.min(other.rate)
+            >= one.rate.max(other.rate)
+                * (1.0 - (one.spread + other.spread).clamp(LEAST_NOISE, MOST_NOISE))
+    };
+    let (device, score) = scored.iter().find(|(_, score)| ties(score, best))?;
+
+    let rate = format!("{:.1} million samples/s", score.rate / 1e6);
+    let mut why = match best_of(Some(&device.id)) {
+        None => format!("it is the only device with a verified score, {rate}"),
+        Some((rival, other)) if ties(score, other) => {
+            format!("its {rate} tie with {}, and it comes first in the fixed order", rival.id)
+        }
+        Some((rival, other)) => {
+            format!("it is the fastest: {rate}, {:.1} times {}", score.rate / other.rate, rival.id)
+        }
+    };
+    let fallback = scored.iter().all(|(device, _)| device.kind == Kind::Cpu);
+    if fallback {
+        why = format!("falling back to the CPU, as no other device is usable; {why}");
+    }
+    if !failures.is_empty() {
+        why = format!("{why}. Passed over: {}", failures.join("; "));
+    }
+    Some(Selection { device, cached: true, fallback, why })
+}
+
+impl Selection<'_> {
+    fn logged(self) -> Self {
+        let level = if self.fallback { log::Level::Warn } else { log::Level::Info };
+        log::log!(level, "selected {}: {}", self.device.id, crate::text::printable(&self.why));
+        self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Backend;
+
+    #[test]
+    fn scores_within_noise_go_to_the_preferred_device() {
+        let devices = ["first", "second"]
+            .map(|id| Device { id: id.to_owned(), ..Device::new(Backend::Cuda, None, 0) });
+        let winner = |second: f64, spread: f64| {
+            let scored = [
+                (&devices[0], Score { rate: 100.0, spread }),
+                (&devices[1], Score { rate: second, spread }),
+            ];
+            decide(&scored, &[]).unwrap().device.id.clone()
+        };
+        assert_eq!(winner(104.0, 0.0), "first");
+        assert_eq!(winner(110.0, 0.0), "second");
+        assert_eq!(winner(110.0, 0.06), "first");
+        assert_eq!(winner(200.0, 0.9), "second");
+    }
+}

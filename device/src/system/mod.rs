@@ -1,0 +1,65 @@
+//! Collects the facts about this machine that diagnosis needs. It only reads.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
+mod unregistered;
+pub(crate) mod variables;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::System;
+
+pub(crate) fn collect(variables: &BTreeMap<String, String>) -> System {
+    let system = System {
+        os: Some(std::env::consts::OS.to_owned()),
+        os_version: sysinfo::System::long_os_version().ok(),
+        kernel: sysinfo::System::kernel_version().ok(),
+        architecture: Some(std::env::consts::ARCH.to_owned()),
+        memory_bytes: total_memory(),
+        variables: variables.clone(),
+        ..System::default()
+    };
+    cfg_select! {
+        target_os = "linux" => linux::complete(system),
+        _ => system,
+    }
+}
+
+pub(crate) fn total_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    Some(system.total_memory()).filter(|&bytes| bytes > 0)
+}
+
+/// This machine's name. It is never part of an inventory.
+pub fn host_name() -> Option<String> {
+    sysinfo::System::host_name().ok()
+}
+
+/// The names that this process's user goes by. They are never part of an inventory.
+pub fn user_names() -> Vec<String> {
+    let in_environment = ["USER", "LOGNAME", "USERNAME", "SUDO_USER"]
+        .into_iter()
+        .filter_map(|name| std::env::var(name).ok());
+    let mut names: Vec<String> = in_environment.collect();
+    // Only as a last resort, since the user database can be a slow network service.
+    #[cfg(unix)]
+    if names.is_empty() {
+        names.extend(
+            nix::unistd::User::from_uid(nix::unistd::getuid()).ok().flatten().map(|user| user.name),
+        );
+    }
+    names.dedup();
+    names
+}
+
+/// The folder that `RENDERCAPS_CACHE_DIR` names, or else ours in the user's cache folder.
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    use etcetera::BaseStrategy;
+    let named = std::env::var_os("RENDERCAPS_CACHE_DIR").filter(|folder| !folder.is_empty());
+    named.map(PathBuf::from).or_else(|| {
+        Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("rendercaps"))
+    })
+}

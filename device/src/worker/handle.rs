@@ -1,0 +1,252 @@
+//! The host's handle on one worker.
+
+use std::collections::VecDeque;
+use std::io::{self, BufReader, PipeReader, Read};
+use std::process::Child;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+
+use super::wire::{self, Frame};
+use super::{WorkerError, os};
+use crate::text::from_driver;
+use crate::{Driver, DriverStatus};
+
+/// How much of the end of a driver's output is kept.
+const KEPT_OUTPUT: usize = 2048;
+/// How long to wait for a stream's end, or for an exit status, once the other has come. Only a
+/// driver that has handed its streams to a process of its own makes us wait this long.
+const GRACE: Duration = Duration::from_millis(250);
+
+/// How a worker ended.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Fate {
+    Finished,
+    /// In words, such as "crashed with SIGSEGV".
+    Died(String),
+    TimedOut,
+}
+
+/// All that a worker said, however it ended.
+pub(crate) struct Transcript<M> {
+    pub messages: Vec<M>,
+    pub fate: Fate,
+    /// The last driver call that it announced.
+    call: String,
+    /// The last lines that its drivers printed.
+    pub output: Vec<String>,
+    elapsed: Duration,
+}
+
+impl<M> Transcript<M> {
+    /// What went wrong, naming the call.
+    pub fn failure(&self, timeout: Duration) -> Option<(DriverStatus, String)> {
+        let call = if self.call.is_empty() { "start-up" } else { &self.call };
+        match &self.fate {
+            Fate::Finished => None,
+            Fate::Died(how) => Some((DriverStatus::Crashed, format!("{how} in {call}"))),
+            Fate::TimedOut => {
+                let seconds = timeout.as_secs_f64();
+                Some((DriverStatus::TimedOut, format!("hung in {call}: no answer in {seconds} s")))
+            }
+        }
+    }
+
+    /// Records on `driver` what the worker printed and, if it did not finish, why.
+    pub fn blame(&self, driver: &mut Driver, timeout: Duration) {
+        log::debug!("{}: its worker took {:.1?}", driver.name, self.elapsed);
+        driver.output.clone_from(&self.output);
+        if let Some((status, message)) = self.failure(timeout) {
+            driver.end(status, message);
+        }
+    }
+}
+
+/// What the attending threads have received so far.
+struct Received<M> {
+    greeted: bool,
+    messages: Vec<M>,
+    call: String,
+    output: VecDeque<u8>,
+    /// When the answer ended, and whether with its end marker.
+    ended: Option<(Instant, bool)>,
+}
+
+pub(crate) struct Worker<M> {
+    process: Option<Child>,
+    received: Arc<Mutex<Received<M>>>,
+    /// Disconnects when the drivers' output has ended.
+    output_open: Receiver<()>,
+    started: Instant,
+    exit_seen: Option<Instant>,
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<M: DeserializeOwned + Send + 'static> Worker<M> {
+    /// Starts listening. `bell` rings at the first message and at the end.
+    pub(super) fn attend(
+        mut process: Option<Child>,
+        answers: PipeReader,
+        bell: Sender<()>,
+    ) -> io::Result<Self> {
+        let output = process.as_mut().and_then(|process| process.stderr.take());
+        let (still_open, output_open) = channel();
+        let received = Arc::new(Mutex::new(Received {
+            greeted: false,
+            messages: Vec::new(),
+            call: String::new(),
+            output: VecDeque::new(),
+            ended: None,
+        }));
+        let worker =
+            Self { process, received, output_open, started: Instant::now(), exit_seen: None };
+
+        let received = worker.received.clone();
+        thread::Builder::new().spawn(move || {
+            let complete = read_answers(answers, &received, &bell).is_some();
+            lock(&received).ended = Some((Instant::now(), complete));
+            let _ = bell.send(());
+        })?;
+        if let Some(output) = output {
+            let received = worker.received.clone();
+            thread::Builder::new().spawn(move || {
+                read_output(output, &received);
+                drop(still_open);
+            })?;
+        }
+        Ok(worker)
+    }
+}
+
+fn read_answers<M: DeserializeOwned>(
+    answers: PipeReader,
+    received: &Mutex<Received<M>>,
+    bell: &Sender<()>,
+) -> Option<()> {
+    let mut answers = BufReader::with_capacity(1 << 16, answers);
+    wire::await_greeting(&mut answers).then_some(())?;
+    lock(received).greeted = true;
+    let mut buffer = Vec::new();
+    loop {
+        match wire::read_frame(&mut answers, &mut buffer).ok()? {
+            Frame::Call(call) => lock(received).call = call,
+            Frame::Message(message) => {
+                let messages = &mut lock(received).messages;
+                messages.push(message);
+                if messages.len() == 1 {
+                    let _ = bell.send(());
+                }
+            }
+            Frame::End => return Some(()),
+        }
+    }
+}
+
+fn read_output<M>(mut output: impl Read, received: &Mutex<Received<M>>) {
+    let mut chunk = [0; 8192];
+    while let Ok(length @ 1..) = output.read(&mut chunk) {
+        let kept = &mut lock(received).output;
+        kept.extend(&chunk[..length]);
+        // One byte over the cap shows that the start is missing.
+        kept.drain(..kept.len().saturating_sub(KEPT_OUTPUT + 1));
+    }
+}
+
+impl<M> Worker<M> {
+    pub fn is_done(&mut self) -> bool {
+        if lock(&self.received).ended.is_some() {
+            return true;
+        }
+        if self.process.as_mut().is_some_and(|process| matches!(process.try_wait(), Ok(Some(_)))) {
+            return self.exit_seen.get_or_insert_with(Instant::now).elapsed() > GRACE;
+        }
+        false
+    }
+
+    pub fn has_finished(&self) -> bool {
+        matches!(lock(&self.received).ended, Some((_, true)))
+    }
+
+    /// `name`, for as long as the worker is running.
+    pub fn awaited_as(&mut self, name: &str) -> Vec<String> {
+        if self.is_done() { Vec::new() } else { vec![name.to_owned()] }
+    }
+
+    /// Looks at the messages so far.
+    pub fn peek<T>(&self, look: impl FnOnce(&[M]) -> T) -> T {
+        look(&lock(&self.received).messages)
+    }
+
+    /// The last driver call that it announced.
+    pub fn call(&self) -> String {
+        lock(&self.received).call.clone()
+    }
+
+    /// Ends the worker, which has timed out unless it is done.
+    pub fn finish(mut self) -> Result<Transcript<M>, WorkerError> {
+        let fate = match self.is_done() {
+            _ if self.has_finished() => Fate::Finished,
+            true => Fate::Died(self.cause_of_death()),
+            false => Fate::TimedOut,
+        };
+        if fate != Fate::TimedOut {
+            let _ = self.output_open.recv_timeout(GRACE);
+        }
+        let mut received = lock(&self.received);
+        if let (Fate::Died(how), false) = (&fate, received.greeted) {
+            return Err(WorkerError::NotAWorker(how.clone()));
+        }
+        Ok(Transcript {
+            messages: std::mem::take(&mut received.messages),
+            fate,
+            call: std::mem::take(&mut received.call),
+            output: last_lines(received.output.make_contiguous()),
+            elapsed: received.ended.map_or_else(Instant::now, |(at, _)| at) - self.started,
+        })
+    }
+
+    fn cause_of_death(&mut self) -> String {
+        let asked = Instant::now();
+        while let Some(process) = self.process.as_mut().filter(|_| asked.elapsed() < GRACE) {
+            match process.try_wait() {
+                Ok(Some(status)) => return os::describe_death(status),
+                Ok(None) => thread::sleep(Duration::from_micros(200)),
+                // A host that ignores SIGCHLD gets no exit status.
+                Err(_) => break,
+            }
+        }
+        "stopped answering".to_owned()
+    }
+}
+
+fn last_lines(mut output: &[u8]) -> Vec<String> {
+    let mut lines = Vec::new();
+    if output.len() > KEPT_OUTPUT {
+        // Half a path or half a UUID would slip past redaction.
+        let first_gap = output.iter().position(u8::is_ascii_whitespace).unwrap_or(0);
+        output = &output[first_gap..];
+        lines.push("[earlier output left out]".to_owned());
+    }
+    lines.extend(
+        output.split(|&byte| byte == b'\n').map(from_driver).filter(|line| !line.is_empty()),
+    );
+    lines
+}
+
+impl<M> Drop for Worker<M> {
+    fn drop(&mut self) {
+        let Some(mut process) = self.process.take() else { return };
+        os::kill(&mut process);
+        // Teardown takes 50 ms and more on NVIDIA, and a process stuck in a kernel driver
+        // outlives SIGKILL, so another thread collects it.
+        if matches!(process.try_wait(), Ok(None)) {
+            let _ = thread::Builder::new().spawn(move || process.wait());
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The operating system calls that workers need.
+
+pub(super) use platform::*;
+
+fn flush_c_streams() {
+    // SAFETY: a null stream asks `fflush` to flush every open stream.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+}
+
+#[cfg(unix)]
+mod platform {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::AsFd;
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
+    use std::path::PathBuf;
+    use std::process::{Child, Command, ExitStatus};
+
+    use nix::sys::resource::{Resource, setrlimit};
+    use nix::sys::signal::{Signal, killpg};
+    use nix::unistd::{Pid, dup2_stderr, dup2_stdin, dup2_stdout};
+
+    /// On Linux this still works after an update has replaced the program's file.
+    pub fn this_program() -> io::Result<PathBuf> {
+        if cfg!(target_os = "linux") {
+            Ok("/proc/self/exe".into())
+        } else {
+            std::env::current_exe()
+        }
+    }
+
+    /// Gives the worker a process group, so that whatever a driver starts can be ended with it.
+    pub fn detach(command: &mut Command) {
+        command.process_group(0);
+    }
+
+    pub fn kill(worker: &mut Child) {
+        let _ = killpg(Pid::from_raw(worker.id() as i32), Signal::SIGKILL);
+    }
+
+    pub fn describe_death(status: ExitStatus) -> String {
+        match (status.signal().map(Signal::try_from), status.code()) {
+            (Some(Ok(signal)), _) => format!("crashed with {signal}"),
+            (_, Some(code)) => format!("exited with status {code}"),
+            _ => "crashed".to_owned(),
+        }
+    }
+
+    /// Moves the lifeline and the channel out of the drivers' reach.
+    pub fn take_standard_streams() -> io::Result<(File, File)> {
+        let lifeline = io::stdin().as_fd().try_clone_to_owned()?;
+        let channel = io::stdout().as_fd().try_clone_to_owned()?;
+        dup2_stdin(File::open("/dev/null")?)?;
+        dup2_stdout(io::stderr())?;
+        // A crash is an expected outcome here, and a driver's core file can run to gigabytes.
+        setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
+        #[cfg(target_os = "linux")]
+        {
+            unsafe extern "C" {
+                static stdout: *mut libc::FILE;
+            }
+            // SAFETY: `stdout` is the C library's own stream, and unbuffered mode needs no buffer.
+            // It keeps a driver's last words from being lost in a crash.
+            unsafe { libc::setvbuf(stdout, std::ptr::null_mut(), libc::_IONBF, 0) };
+        }
+        Ok((lifeline.into(), channel.into()))
+    }
+
+    /// Lets the host see the end of the drivers' output without waiting for this process to die.
+    pub fn close_driver_output() -> io::Result<()> {
+        super::flush_c_streams();
+        let null = File::options().write(true).open("/dev/null")?;
+        dup2_stdout(&null)?;
+        Ok(dup2_stderr(&null)?)
+    }
+
+    /// Ends the process without running the drivers' exit handlers, which are slow or crash.
+    pub fn leave(status: i32) -> ! {
+        // SAFETY: `_exit` has no preconditions.
+        unsafe { libc::_exit(status) }
+    }
+
+    pub fn leave_with_descendants() -> ! {
+        let _ = killpg(Pid::this(), Signal::SIGKILL);
+        leave(1)
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    use std::fs::File;
+    use std::io;
+    use std::os::windows::io::{AsHandle, IntoRawHandle};
+    use std::os::windows::process::CommandExt;
+    use std::process::{Child, Command, ExitStatus};
+
+    pub use std::env::current_exe as this_program;
+    use windows_sys::Win32::System::Console::{
+        STD_ERROR_HANDLE, STD_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle,
+    };
+    use windows_sys::Win32::System::Diagnostics::Debug::{
+        SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
+    };
+    use windows_sys::Win32::System::Threading::{
+        CREATE_NO_WINDOW, GetCurrentProcess, TerminateProcess,
+    };
+
+    pub fn detach(command: &mut Command) {
+        command.creation_flags(CREATE_NO_WINDOW);
+    }
+
+    pub fn kill(worker: &mut Child) {
+        let _ = worker.kill();
+    }
+
+    pub fn describe_death(status: ExitStatus) -> String {
+        match status.code().unwrap_or_default() {
+            exception @ ..0 => format!("crashed with exception {exception:#x}"),
+            code => format!("exited with status {code}"),
+        }
+    }
+
+    /// Points a standard stream at `file`, both for the C runtime and for Win32.
+    fn redirect(descriptor: i32, stream: STD_HANDLE, file: File) -> io::Result<()> {
+        let handle = file.into_raw_handle();
+        // SAFETY: the handle is open and nothing else owns it. It stays open until the process ends.
+        let redirected = unsafe {
+            let opened = libc::open_osfhandle(handle as isize, 0);
+            opened >= 0 && libc::dup2(opened, descriptor) == 0 && SetStdHandle(stream, handle) != 0
+        };
+        if redirected { Ok(()) } else { Err(io::Error::last_os_error()) }
+    }
+
+    /// Moves the lifeline and the channel out of the drivers' reach.
+    pub fn take_standard_streams() -> io::Result<(File, File)> {
+        let lifeline = io::stdin().as_handle().try_clone_to_owned()?;
+        let channel = io::stdout().as_handle().try_clone_to_owned()?;
+        redirect(0, STD_INPUT_HANDLE, File::open("NUL")?)?;
+        redirect(1, STD_OUTPUT_HANDLE, io::stderr().as_handle().try_clone_to_owned()?.into())?;
+        // SAFETY: no preconditions. Without it a crash waits for someone to close a dialog.
+        unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
+        Ok((lifeline.into(), channel.into()))
+    }
+
+    /// Delivers the drivers' output. The host sees its end when this process dies.
+    pub fn close_driver_output() -> io::Result<()> {
+        super::flush_c_streams();
+        redirect(2, STD_ERROR_HANDLE, File::options().write(true).open("NUL")?)
+    }
+
+    /// Ends the process without detaching the drivers' DLLs, which is slow or crashes.
+    pub fn leave(status: i32) -> ! {
+        // SAFETY: the handle of the current process is always valid.
+        unsafe { TerminateProcess(GetCurrentProcess(), status as u32) };
+        std::process::abort()
+    }
+
+    pub fn leave_with_descendants() -> ! {
+        leave(1)
+    }
+}
