@@ -1,0 +1,81 @@
+//! Which device of one report is which of the other, whatever their order and format.
+
+use std::collections::{HashMap, VecDeque};
+
+use rendercaps_device::{Device, Inventory, Kind};
+
+/// The model's name without what drivers change: Mesa adds versions in brackets, and NVIDIA put
+/// its own name in front one day.
+fn model(device: &Device) -> String {
+    let name = device.properties.text("CL_DEVICE_NAME").unwrap_or(&device.name);
+    let name = name
+        .match_indices(" (")
+        .map(|(start, _)| name.split_at(start))
+        .take(8)
+        .find(|(_, rest)| rest.contains("LLVM ") || rest.contains("DRM "))
+        .map_or(name, |(model, _)| model);
+    name.trim_start_matches("NVIDIA ").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Ways to match, the surest first. Each gives a device's key, or nothing if it cannot tell.
+const WAYS: [fn(&Device, &str) -> Option<String>; 6] = [
+    // A placeholder means nothing outside its own report.
+    |device, platform| {
+        device
+            .uuid()
+            .filter(|uuid| !uuid.starts_with('<'))
+            .map(|uuid| format!("{platform}|{}|{uuid}", model(device)))
+    },
+    |device, platform| device.pci.map(|pci| format!("{platform}|{}|{pci}", model(device))),
+    |device, platform| {
+        device.memory_bytes.map(|memory| format!("{platform}|{}|{memory}", model(device)))
+    },
+    |device, platform| Some(format!("{platform}|{}", model(device))),
+    // Cycles does not name the CPU, and PoCL renames it between versions.
+    |device, platform| (device.kind == Kind::Cpu).then(|| platform.to_owned()),
+    // A fragment of a report may not name the platform, and a platform may be renamed.
+    |device, _| Some(model(device)),
+];
+
+pub(super) struct Pairing<'a> {
+    pub pairs: Vec<(&'a Device, &'a Device)>,
+    pub lost: Vec<&'a Device>,
+    pub gained: Vec<&'a Device>,
+}
+
+/// Only devices of the backends that both reports cover take part.
+pub(super) fn pair<'a>(before: &'a Inventory, after: &'a Inventory) -> Pairing<'a> {
+    let covered = |device: &&Device| {
+        before.backends.contains(&device.backend) && after.backends.contains(&device.backend)
+    };
+    let mut pairing = Pairing {
+        pairs: Vec::new(),
+        lost: before.devices.iter().filter(covered).collect(),
+        gained: after.devices.iter().filter(covered).collect(),
+    };
+    for way in WAYS {
+        let key = |device: &Device, inventory: &Inventory| {
+            let platform = inventory
+                .platform_of(device)
+                .and_then(|platform| platform.name())
+                .unwrap_or_default();
+            Some((device.backend, way(device, &platform[..platform.floor_char_boundary(200)])?))
+        };
+        let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
+        for (position, device) in pairing.gained.iter().enumerate() {
+            key(device, after)
+                .into_iter()
+                .for_each(|key| waiting.entry(key).or_default().push_back(position));
+        }
+        let mut gained: Vec<_> = pairing.gained.drain(..).map(Some).collect();
+        pairing.lost.retain(|&device| {
+            let partner = key(device, before)
+                .and_then(|key| gained[waiting.get_mut(&key)?.pop_front()?].take());
+            pairing.pairs.extend(partner.map(|partner| (device, partner)));
+            partner.is_none()
+        });
+        pairing.gained = gained.into_iter().flatten().collect();
+    }
+    pairing.pairs.sort_by_key(|(_, device)| &device.id);
+    pairing
+}

@@ -1,0 +1,104 @@
+//! The clinfo that comes with AMD's drivers.
+
+use rendercaps_device::{Backend, Inventory, Origin, PciAddress, Value};
+
+use super::ReadError;
+use super::builder::{Builder, Owner, count_in, name_for};
+use crate::layout::CYCLES_PLATFORM;
+
+#[rustfmt::skip]
+const DEVICE_LABELS: &[(&str, &str)] = &[
+    ("Device Type", "CL_DEVICE_TYPE"),
+    // Older versions print the vendor's id in decimal under this label.
+    ("Device ID", "CL_DEVICE_VENDOR_ID"),
+    ("Board name", "CL_DEVICE_BOARD_NAME_AMD"),
+    ("Max compute units", "CL_DEVICE_MAX_COMPUTE_UNITS"),
+    ("Max work items dimensions", "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS"),
+    ("Max work group size", "CL_DEVICE_MAX_WORK_GROUP_SIZE"),
+    ("Max clock frequency", "CL_DEVICE_MAX_CLOCK_FREQUENCY"),
+    ("Address bits", "CL_DEVICE_ADDRESS_BITS"),
+    ("Max memory allocation", "CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
+    ("Image support", "CL_DEVICE_IMAGE_SUPPORT"),
+    ("Max number of images read arguments", "CL_DEVICE_MAX_READ_IMAGE_ARGS"),
+    ("Max number of images write arguments", "CL_DEVICE_MAX_WRITE_IMAGE_ARGS"),
+    ("Max image 2D width", "CL_DEVICE_IMAGE2D_MAX_WIDTH"),
+    ("Max image 2D height", "CL_DEVICE_IMAGE2D_MAX_HEIGHT"),
+    ("Max image 3D width", "CL_DEVICE_IMAGE3D_MAX_WIDTH"),
+    ("Max image 3D height", "CL_DEVICE_IMAGE3D_MAX_HEIGHT"),
+    ("Max image 3D depth", "CL_DEVICE_IMAGE3D_MAX_DEPTH"),
+    ("Max samplers within kernel", "CL_DEVICE_MAX_SAMPLERS"),
+    ("Max size of kernel argument", "CL_DEVICE_MAX_PARAMETER_SIZE"),
+    ("Alignment (bits) of base address", "CL_DEVICE_MEM_BASE_ADDR_ALIGN"),
+    ("Cache line size", "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE"),
+    ("Cache size", "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE"),
+    ("Global memory size", "CL_DEVICE_GLOBAL_MEM_SIZE"),
+    ("Constant buffer size", "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"),
+    ("Max number of constant args", "CL_DEVICE_MAX_CONSTANT_ARGS"),
+    ("Local memory size", "CL_DEVICE_LOCAL_MEM_SIZE"),
+    ("Error correction support", "CL_DEVICE_ERROR_CORRECTION_SUPPORT"),
+    ("Unified memory for Host and Device", "CL_DEVICE_HOST_UNIFIED_MEMORY"),
+    ("Profiling timer resolution", "CL_DEVICE_PROFILING_TIMER_RESOLUTION"),
+    ("Available", "CL_DEVICE_AVAILABLE"),
+    ("Compiler available", "CL_DEVICE_COMPILER_AVAILABLE"),
+    ("Name", "CL_DEVICE_NAME"),
+    ("Vendor", "CL_DEVICE_VENDOR"),
+    ("Device OpenCL C version", "CL_DEVICE_OPENCL_C_VERSION"),
+    ("Driver version", "CL_DRIVER_VERSION"),
+    ("Profile", "CL_DEVICE_PROFILE"),
+    ("Version", "CL_DEVICE_VERSION"),
+    ("Extensions", "CL_DEVICE_EXTENSIONS"),
+];
+
+pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
+    let mut builder = Builder::new(Origin::AmdClinfo, &[Backend::OpenCl]);
+    for line in text.lines() {
+        if builder.continue_wrapped(line) {
+            continue;
+        }
+        let Some((label, value)) =
+            line.split_once(':').map(|(label, value)| (label.trim(), value.trim()))
+        else {
+            continue;
+        };
+        match (label, name_for(CYCLES_PLATFORM, label), name_for(DEVICE_LABELS, label)) {
+            ("Number of platforms", ..) if builder.declared_platforms.is_some() => break,
+            ("Number of platforms", ..) => builder.declared_platforms = count_in(value),
+            ("Number of devices", ..) => builder.declare_devices(value)?,
+            (_, Some(name), _) => builder.set_on_platform(name, value)?,
+            (_, _, Some(name @ "CL_DEVICE_TYPE")) => {
+                builder.start_device(Backend::OpenCl)?;
+                builder.set(name, &value.split_whitespace().collect::<Vec<_>>().join("|"));
+            }
+            // The extensions are a device's last line, so what follows is not the report's.
+            _ if builder.owner != Owner::Device || builder.has("CL_DEVICE_EXTENSIONS") => {}
+            (_, _, Some(name)) => builder.set(name, value),
+            ("Vendor ID", ..) => builder.set("CL_DEVICE_VENDOR_ID", &format!("0x{value}")),
+            ("Device Topology", ..) => topology(value)
+                .into_iter()
+                .for_each(|address| builder.set("CL_DEVICE_TOPOLOGY_AMD", &address.to_string())),
+            // An address in clinfo's own memory.
+            ("Platform ID", ..) => {}
+            _ if label.starts_with("Max work items[") => add_item_size(&mut builder, value),
+            _ => builder.keep(line, label, value),
+        }
+        builder.passed(line, label);
+    }
+    let whole = builder.is_whole("CL_DEVICE_EXTENSIONS");
+    Ok(builder.finish(whole))
+}
+
+/// `PCI[ B#4, D#0, F#0 ]`, in decimal. A bus above 127 is printed as a negative number.
+fn topology(text: &str) -> Option<PciAddress> {
+    let mut numbers =
+        text.split('#').skip(1).map(|part| part.split([',', ' ', ']']).next()?.parse::<i64>().ok());
+    let mut next = || Some(numbers.next()?? as u64);
+    Some(PciAddress::new(0, next()?, next()?, next()?))
+}
+
+fn add_item_size(builder: &mut Builder, size: &str) {
+    const SIZES: &str = "CL_DEVICE_MAX_WORK_ITEM_SIZES";
+    match builder.properties().and_then(|properties| properties.get_mut(SIZES)) {
+        Some(Value::List(sizes)) => sizes.extend(size.parse::<u64>().ok().map(Value::from)),
+        _ => builder.set(SIZES, size),
+    }
+}

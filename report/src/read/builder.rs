@@ -1,0 +1,254 @@
+//! Builds an inventory from labelled lines, through the same property tables as a probe.
+
+use rendercaps_device::property::{self, Type};
+use rendercaps_device::{Backend, Device, Inventory, Origin, Platform, Properties, Value};
+
+use super::{ReadError, check_counts};
+use crate::layout::{FAILED, UNKNOWN};
+
+/// Where the next property goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
+    Nobody,
+    Platform(usize),
+    /// The latest device.
+    Device,
+    Loader,
+}
+
+pub(super) struct Builder {
+    pub inventory: Inventory,
+    pub owner: Owner,
+    pub declared_platforms: Option<usize>,
+    /// One for each platform whose list of devices has begun.
+    pub declared_devices: Vec<usize>,
+    /// The property that a wrapped line continues.
+    wrappable: Option<&'static str>,
+    /// The heading of the lines that are indented deeper than it, with its indentation.
+    heading: Option<(usize, String)>,
+}
+
+impl Builder {
+    pub fn new(origin: Origin, backends: &[Backend]) -> Self {
+        let mut inventory = Inventory::default();
+        inventory.origin = origin;
+        inventory.backends = backends.to_vec();
+        Self {
+            inventory,
+            owner: Owner::Nobody,
+            declared_platforms: None,
+            declared_devices: Vec::new(),
+            wrappable: None,
+            heading: None,
+        }
+    }
+
+    pub fn start_platform(&mut self) -> Result<(), ReadError> {
+        self.owner = Owner::Platform(self.inventory.platforms.len());
+        self.inventory.platforms.push(Platform::default());
+        check_counts(&self.inventory)
+    }
+
+    /// Starts the platform's list of devices.
+    pub fn declare_devices(&mut self, count: &str) -> Result<(), ReadError> {
+        self.drop_repeated_platform();
+        self.declared_devices.push(count_in(count).unwrap_or(0));
+        if self.declared_devices.len() > self.inventory.platforms.len() {
+            self.start_platform()?;
+        }
+        self.owner = Owner::Nobody;
+        Ok(())
+    }
+
+    /// clinfo lists all platforms first, then names each again above its devices.
+    fn drop_repeated_platform(&mut self) {
+        let platforms = &mut self.inventory.platforms;
+        let next = self.declared_devices.len();
+        if let [earlier @ .., last] = &platforms[..]
+            && last.properties.iter().count() == 1
+            && earlier.get(next).is_some_and(|platform| platform.name() == last.name())
+        {
+            platforms.pop();
+        }
+    }
+
+    pub fn start_device(&mut self, backend: Backend) -> Result<&mut Device, ReadError> {
+        if backend == Backend::OpenCl && self.declared_devices.is_empty() {
+            // The start of the report is missing.
+            self.inventory.truncated = true;
+            self.declare_devices("")?;
+        }
+        check_counts(&self.inventory)?;
+        let platform = (backend == Backend::OpenCl).then(|| self.declared_devices.len() - 1);
+        let previous = self
+            .inventory
+            .devices
+            .last()
+            .filter(|device| device.backend == backend && device.platform == platform);
+        let device = Device::new(
+            backend,
+            platform,
+            previous.map_or(0, |previous| previous.index.saturating_add(1)),
+        );
+        (self.owner, self.heading) = (Owner::Device, None);
+        Ok(self.inventory.devices.push_mut(device))
+    }
+
+    /// The owner's answered and failed properties.
+    fn lists(&mut self) -> Option<(&mut Properties, Option<&mut Properties>)> {
+        match self.owner {
+            Owner::Nobody => None,
+            Owner::Platform(position) => self
+                .inventory
+                .platforms
+                .get_mut(position)
+                .map(|it| (&mut it.properties, Some(&mut it.failed))),
+            Owner::Device => self
+                .inventory
+                .devices
+                .last_mut()
+                .map(|it| (&mut it.properties, Some(&mut it.failed))),
+            Owner::Loader => Some((&mut self.inventory.loader, None)),
+        }
+    }
+
+    pub fn properties(&mut self) -> Option<&mut Properties> {
+        self.lists().map(|(properties, _)| properties)
+    }
+
+    pub fn has(&mut self, name: &str) -> bool {
+        self.lists().is_some_and(|(properties, failed)| {
+            properties.get(name).is_some()
+                || failed.is_some_and(|failed| failed.get(name).is_some())
+        })
+    }
+
+    /// Sets a platform's property. One that the current platform has already begins the next.
+    pub fn set_on_platform(&mut self, name: &str, text: &str) -> Result<(), ReadError> {
+        if !matches!(self.owner, Owner::Platform(_)) || self.has(name) {
+            self.start_platform()?;
+        }
+        self.set(name, text);
+        Ok(())
+    }
+
+    /// Sets a property from its text. A name that no table has keeps its text as it is.
+    pub fn set(&mut self, name: &str, text: &str) {
+        let (text, row) = (text.trim(), property::find(name));
+        self.wrappable = row
+            .filter(|row| row.name.ends_with("_EXTENSIONS") && row.ty == Type::Text)
+            .map(|row| row.name);
+        let Some((properties, failed)) = self.lists() else { return };
+        let key =
+            || row.map_or_else(|| name.to_owned().into(), |row| std::borrow::Cow::from(row.name));
+        if let Some(error) = failure_in(text) {
+            failed.into_iter().for_each(|failed| failed.set(key(), error.clone()));
+        } else if text != UNKNOWN {
+            let as_printed = || {
+                text.parse::<i64>()
+                    .ok()
+                    .filter(|number| number.to_string() == text)
+                    .map_or_else(|| text.to_owned().into(), Value::from)
+            };
+            // A value that does not fit its type is unknown, never zero.
+            if let Some(value) = row.map_or_else(|| Some(as_printed()), |row| row.ty.parse(text)) {
+                properties.set(key(), value);
+            }
+        }
+    }
+
+    /// Keeps a line that has no specification name under its own label, after that of the line
+    /// above it if it is indented under that. A line that is not indented is not the report's.
+    pub fn keep(&mut self, line: &str, label: &str, text: &str) {
+        let indentation = line.len() - line.trim_start().len();
+        let label = label.trim().replace(": ", " ");
+        let name = match &self.heading {
+            Some((outer, heading)) if indentation > *outer => format!("{heading} / {label}"),
+            _ => label,
+        };
+        self.wrappable = None;
+        if indentation > 0
+            && !text.trim().is_empty()
+            && property::find(&name).is_none()
+            && !self.has(&name)
+        {
+            self.set(&name, text);
+        }
+    }
+
+    /// Notes that `line` has this label, so that lines indented under it can be named after it.
+    pub fn passed(&mut self, line: &str, label: &str) {
+        /// Every line under a heading repeats it, so it must stay short.
+        const LONGEST_HEADING: usize = 80;
+        let indentation = line.len() - line.trim_start().len();
+        if indentation > 0
+            && label.len() <= LONGEST_HEADING
+            && self.heading.as_ref().is_none_or(|(outer, _)| indentation <= *outer)
+        {
+            self.heading = Some((indentation, label.trim().replace(": ", " ")));
+        }
+    }
+
+    /// Adds `line` to the list of extensions above it, if it is a part that a mailer wrapped.
+    pub fn continue_wrapped(&mut self, line: &str) -> bool {
+        let line = line.trim();
+        let only_extensions = !line.is_empty()
+            && line
+                .split_whitespace()
+                .all(|word| word.starts_with("cl_") || word.starts_with("cles_"));
+        let Some(name) = self.wrappable.filter(|_| only_extensions) else { return false };
+        if let Some(Value::Text(listed)) =
+            self.properties().and_then(|properties| properties.get_mut(name))
+        {
+            let separator = if listed.is_empty() { "" } else { " " };
+            listed.to_mut().extend([separator, line]);
+        }
+        true
+    }
+
+    /// Whether there are as many OpenCL platforms and devices as the report declared, and the
+    /// last device got as far as the property `last`.
+    pub fn is_whole(&mut self, last: &str) -> bool {
+        self.drop_repeated_platform();
+        let Inventory { platforms, devices, .. } = &self.inventory;
+        let devices = || devices.iter().filter(|device| device.backend == Backend::OpenCl);
+        self.declared_platforms.is_some_and(|declared| declared <= platforms.len())
+            && self.declared_devices.len() >= platforms.len()
+            && self
+                .declared_devices
+                .iter()
+                .try_fold(0usize, |sum, &count| sum.checked_add(count))
+                .is_some_and(|declared| declared <= devices().count())
+            && devices().next_back().is_none_or(|device| {
+                device.properties.get(last).or(device.failed.get(last)).is_some()
+            })
+    }
+
+    pub fn finish(mut self, whole: bool) -> Inventory {
+        self.inventory.truncated |= !whole;
+        self.inventory.summarize();
+        self.inventory
+    }
+}
+
+pub(super) fn count_in(text: &str) -> Option<usize> {
+    Type::Number(8).parse(text)?.as_number()?.try_into().ok()
+}
+
+/// The error in our `<query failed: …>` or in clinfo's `<function:line: get NAME : error -30>`.
+fn failure_in(text: &str) -> Option<String> {
+    let inner = text.strip_prefix('<')?.strip_suffix('>')?;
+    let ours = inner.strip_prefix(&FAILED[1..]).map(str::to_owned);
+    ours.or_else(|| inner.rsplit_once(": error ").map(|(_, code)| format!("error {code}")))
+        .or_else(|| inner.contains("size mismatch").then(|| inner.to_owned()))
+}
+
+/// The property that a table of labels gives for `label`, in any case.
+pub(super) fn name_for(labels: &[(&str, &'static str)], label: &str) -> Option<&'static str> {
+    labels.iter().find(|(known, _)| known.eq_ignore_ascii_case(label.trim())).map(|(_, name)| *name)
+}
+
+/// The whole numbers in `text`, whatever stands between them.
+pub(super) fn numbers_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty())
+}

@@ -1,0 +1,170 @@
+//! The deviceQuery sample of NVIDIA's CUDA toolkit, from CUDA 2 to today.
+
+use rendercaps_device::{Backend, Driver, DriverStatus, Inventory, Origin, Value};
+
+use super::ReadError;
+use super::builder::{Builder, Owner, count_in, numbers_in};
+use crate::layout::CUDA_ATTRIBUTE;
+
+/// Labels, and the attributes that the numbers or the yes or no after them stand for.
+#[rustfmt::skip]
+const ATTRIBUTES: &[(&str, &[&str])] = &[
+    ("CUDA Capability Major/Minor version number", &["COMPUTE_CAPABILITY_MAJOR", "COMPUTE_CAPABILITY_MINOR"]),
+    ("CUDA Capability Major revision number", &["COMPUTE_CAPABILITY_MAJOR"]),
+    ("CUDA Capability Minor revision number", &["COMPUTE_CAPABILITY_MINOR"]),
+    ("Major revision number", &["COMPUTE_CAPABILITY_MAJOR"]),
+    ("Minor revision number", &["COMPUTE_CAPABILITY_MINOR"]),
+    ("Number of multiprocessors", &["MULTIPROCESSOR_COUNT"]),
+    ("Multiprocessors x Cores/MP = Cores", &["MULTIPROCESSOR_COUNT"]),
+    ("Memory Bus Width", &["GLOBAL_MEMORY_BUS_WIDTH"]),
+    ("L2 Cache Size", &["L2_CACHE_SIZE"]),
+    ("Total amount of constant memory", &["TOTAL_CONSTANT_MEMORY"]),
+    ("Total amount of shared memory per block", &["MAX_SHARED_MEMORY_PER_BLOCK"]),
+    ("Total shared memory per multiprocessor", &["MAX_SHARED_MEMORY_PER_MULTIPROCESSOR"]),
+    ("Total number of registers available per block", &["MAX_REGISTERS_PER_BLOCK"]),
+    ("Warp size", &["WARP_SIZE"]),
+    ("Maximum number of threads per multiprocessor", &["MAX_THREADS_PER_MULTIPROCESSOR"]),
+    ("Maximum number of threads per block", &["MAX_THREADS_PER_BLOCK"]),
+    ("Max dimension size of a thread block (x,y,z)", &["MAX_BLOCK_DIM_X", "MAX_BLOCK_DIM_Y", "MAX_BLOCK_DIM_Z"]),
+    ("Maximum sizes of each dimension of a block", &["MAX_BLOCK_DIM_X", "MAX_BLOCK_DIM_Y", "MAX_BLOCK_DIM_Z"]),
+    ("Max dimension size of a grid size (x,y,z)", &["MAX_GRID_DIM_X", "MAX_GRID_DIM_Y", "MAX_GRID_DIM_Z"]),
+    ("Maximum sizes of each dimension of a grid", &["MAX_GRID_DIM_X", "MAX_GRID_DIM_Y", "MAX_GRID_DIM_Z"]),
+    ("Maximum memory pitch", &["MAX_PITCH"]),
+    ("Texture alignment", &["TEXTURE_ALIGNMENT"]),
+    ("Run time limit on kernels", &["KERNEL_EXEC_TIMEOUT"]),
+    ("Integrated", &["INTEGRATED"]),
+    ("Integrated GPU sharing Host Memory", &["INTEGRATED"]),
+    ("Support host page-locked memory mapping", &["CAN_MAP_HOST_MEMORY"]),
+    ("Device has ECC support", &["ECC_ENABLED"]),
+    ("Device has ECC support enabled", &["ECC_ENABLED"]),
+    ("Device supports Unified Addressing (UVA)", &["UNIFIED_ADDRESSING"]),
+    ("Device supports Managed Memory", &["MANAGED_MEMORY"]),
+    ("Device supports Compute Preemption", &["COMPUTE_PREEMPTION_SUPPORTED"]),
+    ("Supports Cooperative Kernel Launch", &["COOPERATIVE_LAUNCH"]),
+    ("Device PCI Domain ID / Bus ID / location ID", &["PCI_DOMAIN_ID", "PCI_BUS_ID", "PCI_DEVICE_ID"]),
+    ("Device PCI Bus ID / PCI location ID", &["PCI_BUS_ID", "PCI_DEVICE_ID"]),
+];
+/// With their values in `CUcomputemode`. A longer name stands before its own start.
+const COMPUTE_MODES: [(&str, &str); 4] =
+    [("Default", "0"), ("Exclusive Process", "3"), ("Exclusive", "1"), ("Prohibited", "2")];
+const COMPUTE_MODE: &str = "CU_DEVICE_ATTRIBUTE_COMPUTE_MODE";
+/// `cudaErrorNoDevice`, before and since CUDA 10.1.
+const NO_DEVICE: [usize; 2] = [38, 100];
+
+/// The name in `Device 0: "GeForce GTX 1080"`.
+pub(super) fn device_name(line: &str) -> Option<&str> {
+    let (index, name) = line.strip_prefix("Device ")?.split_once(':')?;
+    index.parse::<u32>().ok().and(name.trim().strip_prefix('"')?.strip_suffix('"'))
+}
+
+pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
+    let mut builder = Builder::new(Origin::DeviceQuery, &[Backend::Cuda]);
+    let (mut declared, mut ended) = (None, false);
+    for (position, original) in text.lines().enumerate() {
+        let line = original.split_whitespace().collect::<Vec<_>>().join(" ");
+        let lower = line.to_lowercase();
+        if line.starts_with("CUDA Device Query") && position > 0 {
+            break;
+        } else if let Some(name) = device_name(original.trim()) {
+            builder.start_device(Backend::Cuda)?;
+            builder.set("CU_DEVICE_NAME", name);
+        } else if let Some(code) =
+            line.strip_prefix("cudaGetDeviceCount returned ").and_then(count_in)
+        {
+            let mut driver = Driver::new(Backend::Cuda, "CUDA");
+            (driver.code, driver.message, ended) = (code.try_into().ok(), line, true);
+            driver.status =
+                if NO_DEVICE.contains(&code) { DriverStatus::Ok } else { DriverStatus::Failed };
+            builder.inventory.drivers = vec![driver];
+        } else if let (Some(meaning), Some(driver)) =
+            (line.strip_prefix("-> "), builder.inventory.drivers.last_mut())
+        {
+            driver.message.extend([": ", meaning]);
+        } else if lower.contains("cuda capable device")
+            || lower.contains("supporting cuda")
+            || lower.contains("that support cuda")
+        {
+            declared = Some(numbers_in(&line).next().and_then(count_in).unwrap_or(0));
+        } else if ["deviceQuery, CUDA Driver", "Result = ", "PASSED", "Test PASSED"]
+            .iter()
+            .any(|end| line.starts_with(end))
+        {
+            (ended, builder.owner) = (true, Owner::Nobody);
+        } else if line.starts_with("Peer access from") {
+            add_peer(&mut builder.inventory, &line);
+        } else {
+            device_line(&mut builder, original, &line);
+        }
+    }
+    // Old toolkits list a stand-in where there is no GPU.
+    builder.inventory.devices.retain(|device| {
+        device.properties.number("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR") != Some(9999)
+    });
+    let devices = &builder.inventory.devices;
+    let all_there = declared.is_none_or(|declared| declared <= devices.len());
+    let last_is_whole = devices.last().map_or(declared.is_some(), |last| {
+        declared.is_some() && last.properties.get(COMPUTE_MODE).is_some()
+    });
+    let whole = all_there && (ended || last_is_whole);
+    Ok(builder.finish(whole))
+}
+
+/// `line` is `original` with single spaces.
+fn device_line(builder: &mut Builder, original: &str, line: &str) {
+    let mode_in = |text: &str| {
+        COMPUTE_MODES.iter().find(|(name, _)| text.starts_with(name)).map(|(_, mode)| *mode)
+    };
+    if let Some(mode) =
+        line.strip_prefix("< ").or(line.strip_prefix("Compute mode: ")).and_then(mode_in)
+    {
+        return builder.set(COMPUTE_MODE, mode);
+    }
+    if let Some(versions) = line.strip_prefix("CUDA Driver Version") {
+        let version = versions.trim_start_matches(|c: char| !c.is_ascii_digit()).split(' ').next();
+        return builder.set("CUDA_VERSION", version.unwrap_or_default());
+    }
+    if line.starts_with('(') && line.contains(") Multiprocessors") {
+        return numbers_in(line)
+            .take(1)
+            .for_each(|count| builder.set("CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT", count));
+    }
+    let Some((label, value)) = line.split_once(':') else {
+        // A few labels have no colon.
+        return original
+            .trim()
+            .rsplit_once("  ")
+            .into_iter()
+            .for_each(|(label, value)| builder.keep(original, label, value));
+    };
+    if label == "Total amount of global memory" {
+        let exact = value.rsplit_once(" bytes").and_then(|(before, _)| numbers_in(before).last());
+        return exact.into_iter().for_each(|bytes| builder.set("CU_DEVICE_TOTAL_MEMORY", bytes));
+    }
+    let Some((_, names)) = ATTRIBUTES.iter().find(|(known, _)| known.eq_ignore_ascii_case(label))
+    else {
+        return builder.keep(original, label, value);
+    };
+    let value = match value.trim() {
+        "Yes" | "Enabled" => "1",
+        "No" | "Disabled" => "0",
+        numbers => numbers,
+    };
+    names
+        .iter()
+        .zip(numbers_in(value))
+        .for_each(|(name, number)| builder.set(&format!("{CUDA_ATTRIBUTE}{name}"), number));
+}
+
+/// `Peer access from A (GPU0) -> B (GPU1) : Yes`.
+fn add_peer(inventory: &mut Inventory, line: &str) -> Option<()> {
+    const PEERS: &str = "CU_DEVICE_PEER_ACCESS";
+    let mut indices = line.split("(GPU").skip(1).map(count_in);
+    let (from, to) = (indices.next()??, indices.next()??);
+    let properties = &mut inventory.devices.get_mut(from)?.properties;
+    let peer = line.ends_with("Yes").then_some(Value::from(to as u64));
+    match properties.get_mut(PEERS) {
+        Some(Value::List(peers)) => peers.extend(peer),
+        _ => properties.set(PEERS, Value::from_iter(peer)),
+    }
+    Some(())
+}

@@ -1,0 +1,158 @@
+//! UUIDs, LUIDs and serial numbers become numbered placeholders, equal for equal values.
+
+use std::collections::BTreeMap;
+
+use rendercaps_device::Value;
+use rendercaps_device::text::contains_ignoring_case;
+
+use super::{replace_at_words, starts_with_word};
+
+const UUID_LENGTH: usize = 36;
+
+#[derive(Default)]
+pub(super) struct Identifiers {
+    /// By kind and by the value's letters and digits in lower case.
+    numbers: BTreeMap<(&'static str, String), usize>,
+    counts: BTreeMap<&'static str, usize>,
+    /// LUIDs and serial numbers, which have no shape to recognise, as written and as replaced.
+    shapeless: Vec<(String, String)>,
+}
+
+fn kind_of(name: &str) -> Option<&'static str> {
+    let kind =
+        ["uuid", "luid", "serial"].into_iter().find(|kind| contains_ignoring_case(name, kind))?;
+    (!contains_ignoring_case(name, "valid")).then_some(kind)
+}
+
+/// Whether a property with this name holds a UUID, a LUID or a serial number.
+pub(crate) fn is_identifier(name: &str) -> bool {
+    kind_of(name).is_some()
+}
+
+fn starts_with_uuid(text: &str) -> bool {
+    let fits = |(position, byte): (usize, &u8)| {
+        if [8, 13, 18, 23].contains(&position) { *byte == b'-' } else { byte.is_ascii_hexdigit() }
+    };
+    text.as_bytes().get(..UUID_LENGTH).is_some_and(|start| start.iter().enumerate().all(fits))
+}
+
+impl Identifiers {
+    /// `None` for a value that identifies nothing: one of all zeros, or a placeholder.
+    fn placeholder(&mut self, kind: &'static str, written: &str) -> Option<String> {
+        let bare = written.trim_start_matches("GPU-").trim_start_matches("MIG-");
+        let value: String = bare
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .map(|c| c.to_ascii_lowercase())
+            .collect();
+        if bare.starts_with('<') || value.bytes().all(|digit| digit == b'0') {
+            return None;
+        }
+        let key = (kind, value);
+        let mut longer = self.numbers.range(&key..).take_while(|((other_kind, other), _)| {
+            *other_kind == kind && other.starts_with(&key.1)
+        });
+        let number = match (longer.next(), longer.next()) {
+            (Some((found, number)), another)
+                if *found == key || kind == "uuid" && another.is_none() =>
+            {
+                *number
+            }
+            _ => {
+                let count = self.counts.entry(kind).or_default();
+                *count += 1;
+                self.numbers.insert(key, *count);
+                *count
+            }
+        };
+        Some(format!("<{kind}-{number}>"))
+    }
+
+    /// What to show in place of a property, if it is an identifier.
+    pub fn placeholder_for(&mut self, name: &str, value: &Value) -> Option<String> {
+        /// More than a machine has. It bounds the work on a forged report.
+        const MOST_SHAPELESS: usize = 256;
+        // Our own tables have no numeric identifier, and most properties are numbers.
+        if value.as_text().is_none()
+            && (name.starts_with("CU_") || name.starts_with("CL_"))
+            && !name.contains("SERIAL")
+        {
+            return None;
+        }
+        let (kind, written) = (kind_of(name)?, value.to_string());
+        let placeholder = self.placeholder(kind, &written)?;
+        let is_new = !self.shapeless.iter().any(|(known, _)| *known == written);
+        if kind != "uuid" && written.len() >= 6 && is_new && self.shapeless.len() < MOST_SHAPELESS {
+            self.shapeless.push((written, placeholder.clone()));
+        }
+        Some(placeholder)
+    }
+
+    pub fn replace_uuids(&mut self, text: &mut String) {
+        let has_uuid = |text: &str| {
+            memchr::memchr_iter(b'-', text.as_bytes())
+                .any(|dash| text.get(dash.saturating_sub(8)..).is_some_and(starts_with_uuid))
+        };
+        if text.len() >= UUID_LENGTH && has_uuid(text) {
+            replace_at_words(text, |_, rest| {
+                starts_with_uuid(rest).then_some(())?;
+                Some((UUID_LENGTH, self.placeholder("uuid", &rest[..UUID_LENGTH])?))
+            });
+        }
+    }
+
+    pub fn replace_known(&self, text: &mut String) {
+        if !self.shapeless.is_empty() {
+            replace_at_words(text, |_, rest| {
+                let (written, placeholder) =
+                    self.shapeless.iter().find(|(written, _)| starts_with_word(rest, written))?;
+                Some((written.len(), placeholder.clone()))
+            });
+        }
+    }
+
+    /// Also abbreviations such as `GPU-1a2b`, bare hexadecimal UUIDs, and `serial number: X`.
+    pub fn replace_in_message(&mut self, text: &mut String) {
+        self.replace_uuids(text);
+        self.replace_known(text);
+        replace_at_words(text, |before, rest| {
+            let length = rest
+                .bytes()
+                .take(2 * UUID_LENGTH)
+                .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'-')
+                .count();
+            let word = rest[..length].trim_end_matches('-');
+            let is_hex = !word.is_empty()
+                && word.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+            let kind = if is_hex
+                && (before.ends_with("GPU-") || before.ends_with("MIG-") || word.len() == 32)
+            {
+                "uuid"
+            } else {
+                announced_kind(before).filter(|_| {
+                    word.bytes().any(|byte| byte.is_ascii_digit())
+                        && !word.starts_with("GPU-")
+                        && !word.starts_with("MIG-")
+                })?
+            };
+            Some((word.len(), self.placeholder(kind, word)?))
+        });
+    }
+}
+
+/// The kind of identifier that text ending in `serial number: ` or `LUID=` announces.
+fn announced_kind(before: &str) -> Option<&'static str> {
+    let end = before.get(before.len().saturating_sub(24)..)?.to_ascii_lowercase();
+    let label = end.trim_end_matches([' ', ':', '=', '#', '.']);
+    let labels = [
+        ("serial", "serial"),
+        ("serial number", "serial"),
+        ("serial no", "serial"),
+        ("s/n", "serial"),
+        ("luid", "luid"),
+    ];
+    labels
+        .into_iter()
+        .find(|(known, _)| label.len() < end.len() && label.ends_with(known))
+        .map(|(_, kind)| kind)
+}

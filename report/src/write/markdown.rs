@@ -1,0 +1,207 @@
+//! The report for an issue tracker: verdict, findings, a short table, then the text report.
+
+use std::collections::HashMap;
+
+use indoc::formatdoc;
+use rendercaps_device::text::size;
+use rendercaps_device::{Severity, Value};
+
+use super::markup::{cell, fence, prose, prose_with_commands, shortened};
+use super::text::{Abridgement, Writer};
+use crate::layout::MARKER;
+use crate::{FORMAT_VERSION, Shown};
+
+/// GitHub's limit is in characters. A count of bytes is never below it.
+const LIMIT: usize = 65_536;
+/// The shares of that for the findings and for each table.
+const FINDINGS_ROOM: usize = 12_000;
+const TABLE_ROOM: usize = 5_000;
+const LONGEST_CELL: usize = 200;
+const LONGEST_SENTENCE: usize = 800;
+const ATTACH: &str = "Attach the whole report: `rendercaps report --format json -o report.json`.";
+
+pub(crate) fn write(shown: &Shown, indent: &str) -> String {
+    let summary = formatdoc! {"
+        ### {MARKER}{FORMAT_VERSION}
+
+        {verdict}
+        {findings}
+        | System | |
+        |---|---|
+        {system}
+        | Device | Id | Memory | Driver | Verdict |
+        |---|---|---|---|---|
+        {devices}
+        ",
+        verdict = verdict(shown),
+        findings = findings(shown),
+        system = within(TABLE_ROOM, system_rows(shown), |left| format!("| and {left} more facts | |\n")),
+        devices = within(TABLE_ROOM, device_rows(shown), |left| format!("| and {left} more rows | | | | |\n")),
+    };
+    let text = |fold, most_devices| {
+        Writer::new(shown, indent).abridged(Abridgement { fold, most_devices }).whole()
+    };
+    let assembled = |note: &str, text: &str| {
+        let fence = fence(text, 3);
+        Some(format!("{summary}{note}<details>\n<summary>Full report</summary>\n\n{fence}text{text}{fence}\n\n</details>\n")).filter(|all| all.len() <= LIMIT)
+    };
+    let with_fewer_devices = || {
+        let note = |most| {
+            format!(
+                "To fit a tracker, identical devices are folded, and each list of devices, verdicts and problems below stops after {most}. {ATTACH}\n\n"
+            )
+        };
+        let attempt = |most| assembled(&note(most), &text(true, Some(most)));
+        let counts: Vec<_> =
+            (1..=shown.verdicts.len().max(shown.findings.len()).min(LIMIT / 64)).collect();
+        attempt(*counts[..counts.partition_point(|&most| attempt(most).is_some())].last()?)
+    };
+    let cut_short = || {
+        let (note, whole) = (
+            format!(
+                "To fit a tracker, long lines below are shortened, and the report may stop early. {ATTACH}\n\n"
+            ),
+            text(true, Some(LIMIT / 64)),
+        );
+        // Backticks go, so that the fence has a known length.
+        let lines =
+            whole.lines().map(|line| shortened(line, LONGEST_SENTENCE).replace('`', "'") + "\n");
+        assembled(&note, &within(LIMIT - summary.len() - 500, lines.collect(), |_| String::new()))
+    };
+    assembled("", &text(false, None))
+        .or_else(|| {
+            assembled(
+                "To fit a tracker, identical devices are folded below.\n\n",
+                &text(true, None),
+            )
+        })
+        .or_else(with_fewer_devices)
+        .or_else(cut_short)
+        .unwrap_or_else(|| summary.clone())
+}
+
+/// As many items as fit in `room`, then what `more` says about the number left out.
+fn within(room: usize, items: Vec<String>, more: impl Fn(usize) -> String) -> String {
+    let mut text = String::new();
+    for (position, item) in items.iter().enumerate() {
+        if text.len() + item.len() > room {
+            return text + &more(items.len() - position);
+        }
+        text.push_str(item);
+    }
+    text
+}
+
+fn verdict(shown: &Shown) -> String {
+    let counted =
+        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let of =
+        |severity| shown.findings.iter().filter(|finding| finding.severity == severity).count();
+    let problems = match (of(Severity::Error), of(Severity::Warning)) {
+        (0, 0) => "no problems found".to_owned(),
+        (errors, warnings) => {
+            format!("{} and {}", counted(errors, "error"), counted(warnings, "warning"))
+        }
+    };
+    format!(
+        "**Verdict: {}; {problems}.**",
+        counted(shown.rows().filter(|(_, verdict)| verdict.usable).count(), "usable device")
+    )
+}
+
+fn findings(shown: &Shown) -> String {
+    let items = shown.findings.iter().map(|finding| {
+        let (message, fix) = (
+            prose(&shortened(&finding.message, LONGEST_SENTENCE)),
+            prose_with_commands(&shortened(&finding.fix, LONGEST_SENTENCE)),
+        );
+        format!("- **{}** `{}`: {message}\n  - Fix: {fix}\n", finding.severity, finding.code)
+    });
+    let list =
+        within(FINDINGS_ROOM, items.collect(), |left| format!("- and {left} more. {ATTACH}\n"));
+    if list.is_empty() { list } else { format!("\n{list}") }
+}
+
+fn row(cells: &[&str]) -> String {
+    cells
+        .iter()
+        .map(|text| format!("| {} ", cell(&shortened(text, LONGEST_CELL))))
+        .collect::<String>()
+        + "|\n"
+}
+
+fn system_rows(shown: &Shown) -> Vec<String> {
+    let (inventory, system) = (&shown.inventory, &shown.inventory.system);
+    let joined =
+        |parts: &[Option<&str>]| parts.iter().flatten().copied().collect::<Vec<_>>().join(" ");
+    let facts = [
+        (
+            "Collected by",
+            joined(&[Some(inventory.origin.name()), inventory.origin_version.as_deref()]),
+        ),
+        (
+            "OS",
+            joined(&[
+                system.os_version.as_deref().or(system.os.as_deref()),
+                system.architecture.as_deref(),
+            ]),
+        ),
+        ("Kernel", joined(&[system.kernel.as_deref()])),
+        ("Memory", system.memory_bytes.map(size).unwrap_or_default()),
+        (
+            "OpenCL loader",
+            joined(&["CL_ICDL_NAME", "CL_ICDL_VERSION"].map(|name| inventory.loader.text(name))),
+        ),
+    ];
+    let engine =
+        |(name, value): (&str, &Value)| row(&[&format!("Engine: {name}"), &value.to_string()]);
+    let known = facts
+        .iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, value)| row(&[name, value]));
+    known
+        .chain(inventory.engine.iter().map(engine))
+        .chain(inventory.notes.iter().map(|note| row(&["Note", note])))
+        .collect()
+}
+
+/// Devices that differ only in their ids share a row.
+fn device_rows(shown: &Shown) -> Vec<String> {
+    let (mut rows, mut positions) = (Vec::new(), HashMap::new());
+    for (device, verdict) in shown.rows() {
+        let outcome = match &verdict.same_as {
+            _ if verdict.usable => "usable".to_owned(),
+            Some(_) => "offered through another driver".to_owned(),
+            None => verdict.reasons.join("; "),
+        };
+        let key = (
+            device.backend,
+            device.platform,
+            &device.name,
+            device.memory_bytes,
+            &device.driver_version,
+            outcome.clone(),
+        );
+        let position = *positions.entry(key).or_insert_with(|| {
+            rows.push((device, outcome, 0));
+            rows.len() - 1
+        });
+        rows[position].2 += 1;
+    }
+    let folded = rows.into_iter().map(|(device, outcome, count)| {
+        let (name, id) = match count {
+            1 => (device.name.clone(), device.id.clone()),
+            _ => {
+                (format!("{} ({count} devices)", device.name), format!("{} and others", device.id))
+            }
+        };
+        row(&[
+            &name,
+            &id,
+            &device.memory_bytes.map_or("unknown".to_owned(), size),
+            device.driver_version.as_deref().unwrap_or_default(),
+            &outcome,
+        ])
+    });
+    folded.collect()
+}

@@ -1,0 +1,398 @@
+//! The text report: Cycles' lines in Cycles' spelling, order and depth, with ours between them.
+
+use std::fmt::{Display, Write};
+
+use rendercaps_device::property::{self, Type};
+use rendercaps_device::text::size;
+use rendercaps_device::{
+    Backend, Device, Driver, DriverRole, DriverStatus, Inventory, Properties, Value,
+};
+
+use crate::layout::*;
+use crate::{FORMAT_VERSION, Shown};
+
+/// What to leave out of a report that must be short.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Abridgement {
+    /// Give only the lines in which a device differs from an earlier one of the same model.
+    pub fold: bool,
+    /// Give only this many devices of each platform or backend.
+    pub most_devices: Option<usize>,
+}
+
+pub(crate) struct Writer<'a> {
+    shown: &'a Shown,
+    inventory: &'a Inventory,
+    indent: &'a str,
+    abridgement: Abridgement,
+    text: String,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(shown: &'a Shown, indent: &'a str) -> Self {
+        Self {
+            shown,
+            inventory: &shown.inventory,
+            indent,
+            abridgement: Abridgement::default(),
+            text: String::new(),
+        }
+    }
+
+    pub(super) fn abridged(self, abridgement: Abridgement) -> Self {
+        Self { abridgement, ..self }
+    }
+
+    pub fn whole(mut self) -> String {
+        self.text.reserve(12_000 * self.inventory.devices.len());
+        self.cpu_and_header();
+        for &backend in Backend::ALL.iter().filter(|&backend| {
+            *backend != Backend::Cpu && self.inventory.backends.contains(backend)
+        }) {
+            self.heading(format_args!("{}{CAPABILITIES}", title(backend)));
+            if backend == Backend::OpenCl { self.platforms() } else { self.flat_backend(backend) }
+        }
+        self.system();
+        self.conclusions();
+        self.heading(END);
+        self.text
+    }
+
+    pub fn only_platform(mut self, position: usize) -> Option<String> {
+        self.inventory.platforms.get(position)?;
+        self.platform(position, 0);
+        Some(self.text)
+    }
+
+    pub fn only_device(mut self, device: &Device) -> String {
+        self.device(device, None, 0);
+        self.text
+    }
+
+    fn start_line(&mut self, depth: usize) {
+        (0..depth).for_each(|_| self.text.push_str(self.indent));
+    }
+
+    fn line(&mut self, depth: usize, text: impl Display) {
+        self.start_line(depth);
+        // Writing to a string cannot fail.
+        let _ = writeln!(self.text, "{text}");
+    }
+
+    fn heading(&mut self, text: impl Display) {
+        self.text.push('\n');
+        self.line(0, text);
+    }
+
+    /// The hot path: a large machine has tens of thousands of these lines.
+    fn property(&mut self, depth: usize, label: &str, separator: &str, value: &Value) {
+        self.start_line(depth);
+        self.text.push_str(label);
+        self.text.push_str(separator);
+        match value {
+            Value::Text(text) => self.text.push_str(text),
+            Value::Number(number) => {
+                self.text.push_str(itoa::Buffer::new().format(*number));
+                if *number >= 1024
+                    && property::find(label)
+                        .is_some_and(|property| matches!(property.ty, Type::Bytes(_)))
+                {
+                    self.text.extend([" (", &size(*number), ")"]);
+                }
+            }
+            other => drop(write!(self.text, "{other}")),
+        }
+        self.text.push('\n');
+    }
+
+    fn failure(&mut self, depth: usize, label: &str, error: &Value) {
+        self.line(depth, format_args!("{label}: {FAILED}{error}>"));
+    }
+
+    fn record<Record>(
+        &mut self,
+        depth: usize,
+        nested: bool,
+        record: &Record,
+        fields: &[Field<Record>],
+    ) {
+        for (position, field) in fields.iter().enumerate() {
+            for value in (field.get)(record) {
+                self.line(
+                    depth + usize::from(nested && position > 0),
+                    format_args!("{}: {value}", field.label),
+                );
+            }
+        }
+    }
+
+    fn cpu_and_header(&mut self) {
+        let inventory = self.inventory;
+        let cpu = inventory.devices.iter().find(|device| device.backend == Backend::Cpu);
+        self.text.push('\n');
+        if let Some(cpu) = cpu {
+            self.line(
+                0,
+                format_args!(
+                    "CPU{CAPABILITIES} {}",
+                    cpu.properties.text("CPU_INSTRUCTION_SETS").unwrap_or_default()
+                ),
+            );
+        }
+        self.line(0, format_args!("{MARKER}{FORMAT_VERSION}"));
+        self.record(1, false, inventory, HEADER);
+        if inventory.truncated || self.abridgement.most_devices.is_some() {
+            self.line(1, "Truncated: true");
+        }
+        if let Some(cpu) = cpu {
+            self.further_lines(1, &cpu.properties, &cpu.failed, |name, _| {
+                name != "CPU_INSTRUCTION_SETS"
+            });
+        }
+    }
+
+    fn platforms(&mut self) {
+        let count = self.inventory.platforms.len();
+        if count == 0 {
+            self.nothing_found(Backend::OpenCl, "No OpenCL platforms found");
+        } else {
+            self.line(0, format_args!("Number of platforms: {count}"));
+        }
+        (0..count).for_each(|position| self.platform(position, 0));
+    }
+
+    fn platform(&mut self, position: usize, depth: usize) {
+        let platform = &self.inventory.platforms[position];
+        self.line(depth, format_args!("Platform #{position}"));
+        self.cycles_lines(
+            depth + 1,
+            CYCLES_PLATFORM,
+            &platform.properties,
+            &platform.failed,
+            |_| true,
+        );
+        self.further_lines(depth + 1, &platform.properties, &platform.failed, |name, _| {
+            !is_among(CYCLES_PLATFORM, name)
+        });
+        if let Some(driver) = &platform.driver {
+            self.line(depth + 1, format_args!("Driver: {driver}"));
+        }
+        let devices: Vec<_> = self
+            .inventory
+            .devices
+            .iter()
+            .filter(|device| device.platform == Some(position))
+            .collect();
+        self.line(depth + 1, format_args!("Number of devices: {}", devices.len()));
+        self.devices(&devices, depth + 2);
+    }
+
+    fn flat_backend(&mut self, backend: Backend) {
+        let devices: Vec<_> =
+            self.inventory.devices.iter().filter(|device| device.backend == backend).collect();
+        if devices.is_empty() {
+            self.nothing_found(backend, &format!("No {} device found", title(backend)));
+        }
+        self.devices(&devices, 1);
+    }
+
+    fn nothing_found(&mut self, backend: Backend, sentence: &str) {
+        let drivers = self
+            .inventory
+            .drivers
+            .iter()
+            .filter(|driver| driver.backend == backend && !driver.message.is_empty());
+        let is_fatal = |driver: &&Driver| {
+            !matches!(driver.status, DriverStatus::Ok | DriverStatus::Absent)
+                && (backend != Backend::OpenCl || driver.role == DriverRole::Loader)
+        };
+        match drivers.clone().find(is_fatal) {
+            Some(driver) => self
+                .line(0, format_args!("Error initializing {}: {}", title(backend), driver.message)),
+            None => {
+                self.line(0, sentence);
+                drivers.for_each(|driver| self.line(1, format_args!("Reason: {}", named(driver))));
+            }
+        }
+    }
+
+    fn devices(&mut self, devices: &[&Device], depth: usize) {
+        let mut models: Vec<&Device> = Vec::new();
+        for &device in devices.iter().take(self.abridgement.most_devices.unwrap_or(usize::MAX)) {
+            let same_model = |model: &&&Device| {
+                model.name == device.name
+                    && model.failed == device.failed
+                    && model.properties.names().eq(device.properties.names())
+            };
+            // The latest few, so that a forged report cannot make this quadratic.
+            let model = models.iter().rev().take(16).find(same_model).copied();
+            if self.abridgement.fold && model.is_none() {
+                models.push(device);
+            }
+            self.device(device, model, depth);
+        }
+    }
+
+    /// With a `model`, only the lines that differ from that device's.
+    fn device(&mut self, device: &Device, model: Option<&Device>, depth: usize) {
+        let Device { properties, failed, .. } = device;
+        let differs = |name: &str| {
+            model.is_none_or(|model| model.properties.get(name) != properties.get(name))
+        };
+        let is_opencl = device.backend == Backend::OpenCl;
+        if is_opencl {
+            self.line(depth, format_args!("Device: #{}", device.index))
+        } else {
+            self.line(depth, &device.name)
+        }
+        if let Some(model) = model {
+            self.line(depth + 1, format_args!("{SAME_AS}: #{}", model.index));
+        }
+        if is_opencl {
+            self.cycles_lines(depth + 1, CYCLES_DEVICE, properties, failed, differs);
+            self.further_lines(depth + 1, properties, failed, |name, _| {
+                !is_among(CYCLES_DEVICE, name) && differs(name)
+            });
+        } else {
+            self.attributes(depth + 1, properties, differs);
+            self.line(depth + 1, format_args!("Index: {}", device.index));
+            self.further_lines(depth + 1, properties, failed, |name, answered| {
+                !(answered && name.starts_with(CUDA_ATTRIBUTE)) && differs(name)
+            });
+        }
+        // Last, so that a reader knows where a CUDA device's lines end.
+        self.line(depth + 1, format_args!("Id: {}", device.id));
+    }
+
+    fn cycles_lines(
+        &mut self,
+        depth: usize,
+        labels: &[(&str, &str)],
+        properties: &Properties,
+        failed: &Properties,
+        wanted: impl Fn(&str) -> bool,
+    ) {
+        for &(label, name) in labels.iter().filter(|(_, name)| wanted(name)) {
+            let is_board = name == "CL_DEVICE_BOARD_NAME_AMD";
+            match (properties.get(name), failed.get(name)) {
+                // Cycles has a board line only where there is a board name.
+                (Some(value), _) if is_board && properties.text(name).is_none() => {
+                    self.property(depth, name, ": ", value)
+                }
+                (Some(value), _) => self.property(depth, label, ": ", value),
+                (None, Some(error)) => {
+                    self.failure(depth, if is_board { name } else { label }, error)
+                }
+                (None, None) if is_board => {}
+                (None, None) => self.line(depth, format_args!("{label}: {UNKNOWN}")),
+            }
+        }
+    }
+
+    /// Cycles' CUDA attributes with their old aliases, then the others.
+    fn attributes(&mut self, depth: usize, properties: &Properties, wanted: impl Fn(&str) -> bool) {
+        let attributes =
+            properties.iter().filter(|(name, _)| name.starts_with(CUDA_ATTRIBUTE) && wanted(name));
+        let mut attributes: Vec<_> =
+            attributes.map(|(name, value)| (property::find(name), name, value)).collect();
+        attributes.sort_by_key(|(row, ..)| {
+            row.map_or((true, u32::MAX), |row| (!is_cycles_attribute(row.id), row.id))
+        });
+        for (row, name, value) in attributes {
+            let alias = row.filter(|row| is_cycles_attribute(row.id)).and_then(|row| row.alias);
+            std::iter::once(name)
+                .chain(alias)
+                .for_each(|name| self.property(depth, name, "\t\t\t", value));
+        }
+    }
+
+    /// `wanted` is given each name, and whether its query was answered.
+    fn further_lines(
+        &mut self,
+        depth: usize,
+        properties: &Properties,
+        failed: &Properties,
+        wanted: impl Fn(&str, bool) -> bool,
+    ) {
+        properties
+            .iter()
+            .filter(|(name, _)| wanted(name, true))
+            .for_each(|(name, value)| self.property(depth, name, ": ", value));
+        failed
+            .iter()
+            .filter(|(name, _)| wanted(name, false))
+            .for_each(|(name, error)| self.failure(depth, name, error));
+    }
+
+    fn system(&mut self) {
+        let Inventory { engine, system, loader, drivers, .. } = self.inventory;
+        if !engine.is_empty() {
+            self.heading(ENGINE_HEADING);
+            engine.iter().for_each(|(name, value)| self.line(1, format_args!("{name}: {value}")));
+        }
+        self.heading(SYSTEM_HEADING);
+        self.record(1, false, system, SYSTEM);
+        loader.iter().for_each(|(name, value)| self.property(1, name, ": ", value));
+        system
+            .variables
+            .iter()
+            .for_each(|(name, value)| self.line(1, format_args!("Variable: {name}={value}")));
+        system
+            .controllers
+            .iter()
+            .for_each(|controller| self.record(1, true, controller, CONTROLLER));
+        system.nodes.iter().for_each(|node| self.record(1, true, node, NODE));
+        self.heading(DRIVERS_HEADING);
+        drivers.iter().for_each(|driver| self.record(1, true, driver, DRIVER));
+    }
+
+    fn conclusions(&mut self) {
+        let shown = self.shown;
+        self.heading(VERDICTS_HEADING);
+        for (device, verdict) in
+            shown.rows().take(self.abridgement.most_devices.unwrap_or(usize::MAX))
+        {
+            let word = match (verdict.usable, &verdict.same_as) {
+                (true, _) => "usable",
+                (false, Some(_)) => "not offered",
+                (false, None) => "not usable",
+            };
+            self.line(1, format_args!("{}: {word}", device.id));
+            verdict.reasons.iter().for_each(|reason| self.line(2, reason));
+            verdict
+                .unverified
+                .iter()
+                .for_each(|unknown| self.line(2, format_args!("unverified: {unknown}")));
+        }
+        self.heading(PROBLEMS_HEADING);
+        if shown.findings.is_empty() {
+            self.line(1, "None found");
+        }
+        for finding in
+            shown.findings.iter().take(self.abridgement.most_devices.unwrap_or(usize::MAX))
+        {
+            self.line(
+                1,
+                format_args!("{} {}: {}", finding.severity, finding.code, finding.message),
+            );
+            finding
+                .evidence
+                .iter()
+                .for_each(|evidence| self.line(2, format_args!("Evidence: {evidence}")));
+            self.line(2, format_args!("Fix: {}", finding.fix));
+        }
+    }
+}
+
+fn is_among(labels: &[(&str, &str)], name: &str) -> bool {
+    labels.iter().any(|(_, shown)| *shown == name)
+}
+
+/// A driver's message, with its name unless the message starts with that.
+fn named(driver: &Driver) -> String {
+    if driver.message.starts_with(&driver.name) {
+        driver.message.clone()
+    } else {
+        format!("{}: {}", driver.name, driver.message)
+    }
+}
