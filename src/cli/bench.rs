@@ -1,0 +1,122 @@
+//! `rendercaps bench`.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use rendercaps::{FORMAT_VERSION, Inventory, Measurement};
+use rendercaps_report::Redactor;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::arguments::Measuring;
+use super::output::{self, Column, ERROR, Spinner};
+use super::{Answer, Common, Error, input};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  rendercaps bench --require kind=gpu
+  rendercaps bench --device cpu --save-images renders";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    measuring: Measuring,
+    /// Write each device's render to this folder as a PNG
+    #[arg(long, value_name = "DIR")]
+    save_images: Option<PathBuf>,
+}
+
+/// Each device's measurement, the best first.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Bench")]
+pub struct Document<'a> {
+    format_version: u32,
+    results: &'a [Measurement],
+}
+
+pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Error> {
+    let requirements = arguments.measuring.filter.requirements()?;
+    if let Some(folder) = &arguments.save_images {
+        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    }
+    let inventory = input::probe(common)?;
+    let spinner = Spinner::new(common);
+    let mut results =
+        arguments.measuring.benchmark(&spinner).rank(&requirements.judge(&inventory))?;
+    drop(spinner);
+
+    let mut redactor = Redactor::new(common.redact());
+    results
+        .iter_mut()
+        .filter_map(|result| result.error.as_mut())
+        .for_each(|error| redactor.message(error));
+    if common.is_json() {
+        output::print_json(&Document { format_version: FORMAT_VERSION, results: &results })?;
+    } else {
+        output::print_styled(&ranking(&inventory, &results))?;
+    }
+    if let Some(folder) = &arguments.save_images {
+        results.iter().try_for_each(|result| save_image(folder, result))?;
+    }
+    Ok(results.iter().any(|result| result.score.is_some()).into())
+}
+
+fn ranking(inventory: &Inventory, results: &[Measurement]) -> String {
+    const COLUMNS: [(&str, Column); 7] = [
+        ("DEVICE", Column::Wrapping),
+        ("SCORE\nMsamples/s", Column::Number),
+        ("SPREAD", Column::Number),
+        ("FP32\nGFLOPS", Column::Number),
+        ("FP64\nGFLOPS", Column::Number),
+        ("READ\nGB/s", Column::Number),
+        ("GROUP\nSTEP", Column::Number),
+    ];
+    let name =
+        |result: &Measurement| inventory.device(&result.id).map_or("", |device| &device.name);
+    let figure = |value: Option<f64>| {
+        value.map_or("-".to_owned(), |value| {
+            format!("{value:.*}", if value < 10.0 { 2 } else { usize::from(value < 100.0) })
+        })
+    };
+    let cells = |result: &Measurement| {
+        vec![
+            format!("{}\n{}", result.id, name(result)),
+            figure(result.score.map(|score| score / 1e6)),
+            format!("{:.1}%", 100.0 * result.spread.unwrap_or_default()),
+            figure(result.fp32_gflops),
+            figure(result.fp64_gflops),
+            figure(result.bandwidth_gbps),
+            result.work_group_multiple.map_or("-".to_owned(), |multiple| multiple.to_string()),
+        ]
+    };
+    let scored: Vec<_> =
+        results.iter().filter(|result| result.score.is_some()).map(cells).collect();
+    let mut text = if scored.is_empty() { String::new() } else { output::table(&COLUMNS, scored) };
+    for (result, error) in
+        results.iter().filter_map(|result| Some((result, result.error.as_ref()?)))
+    {
+        text += &format!(
+            "\n{ERROR}no score:{ERROR:#} {}  {}\n{}",
+            result.id,
+            name(result),
+            output::wrapped("  ", 2, error)
+        );
+    }
+    text
+}
+
+fn save_image(folder: &Path, result: &Measurement) -> Result<(), Error> {
+    let Some(image) = &result.image else { return Ok(()) };
+    // Windows allows no colon in a name.
+    let path = folder.join(format!("{}.png", result.id.replace(':', "_")));
+    let mut bytes = Vec::new();
+    let mut encoder =
+        png::Encoder::new(&mut bytes, Measurement::IMAGE_SIDE, Measurement::IMAGE_SIDE);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(image))
+        .map_err(io::Error::other)
+        .map_err(Error::writing(&path))?;
+    output::write_file(&path, &bytes)
+}

@@ -1,0 +1,96 @@
+//! `rendercaps diff`.
+
+use std::path::PathBuf;
+
+use rendercaps::{Change, FORMAT_VERSION, Value};
+use rendercaps_device::text::size;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Answer, Common, Error, input, note, output};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  rendercaps diff works.json broken.json
+  rendercaps diff clinfo-from-last-year.txt";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The earlier report, in any format that --from reads; - is standard input
+    #[arg(value_name = "A")]
+    before: PathBuf,
+    /// The later report [default: this machine]
+    #[arg(value_name = "B")]
+    after: Option<PathBuf>,
+}
+
+/// What differs between two reports, what matters most first.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Diff")]
+pub struct Document<'a> {
+    format_version: u32,
+    changes: &'a [Change],
+}
+
+pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Error> {
+    let before = input::read_or_probe(common, Some(&arguments.before))?;
+    let after = input::read_or_probe(common, arguments.after.as_deref())?;
+    if !before.backends.iter().any(|backend| after.backends.contains(backend)) {
+        note(common, "the two reports cover different backends, so no devices could be compared");
+    }
+    let changes = rendercaps_report::diff_for_display(&before, &after, common.redact());
+    if common.is_json() {
+        output::print_json(&Document { format_version: FORMAT_VERSION, changes: &changes })?;
+    } else if changes.is_empty() {
+        output::print("No differences.\n")?;
+    } else {
+        output::print(
+            changes
+                .iter()
+                .map(|change| output::wrapped("", 4, &described(change)))
+                .collect::<String>(),
+        )?;
+    }
+    Ok(changes.is_empty().into())
+}
+
+fn described(Change { device, property, before, after, .. }: &Change) -> String {
+    let shown = |value: &Option<Value>| match value {
+        Some(Value::Number(bytes)) if property == "memory_bytes" => {
+            format!("{bytes} ({})", size(*bytes))
+        }
+        Some(value) => value.to_string(),
+        None => "(absent)".to_owned(),
+    };
+    let names = |items: &[Value]| items.iter().all(|item| item.as_text().is_some());
+    let what = match (before, after) {
+        (Some(name), None) if property == "device" || property == "platform" => {
+            format!("{property} lost: {name}")
+        }
+        (None, Some(name)) if property == "device" || property == "platform" => {
+            format!("{property} gained: {name}")
+        }
+        (Some(Value::List(removed)), Some(Value::List(added)))
+            if names(removed) && names(added) =>
+        {
+            let listed = |verb: &str, items: &[Value]| {
+                (!items.is_empty()).then(|| {
+                    format!(
+                        "{verb} {}",
+                        items.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
+                    )
+                })
+            };
+            format!(
+                "{property}: {}",
+                [listed("added", added), listed("removed", removed)]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join("; ")
+            )
+        }
+        _ => format!("{property}: {} -> {}", shown(before), shown(after)),
+    };
+    device.as_ref().map_or_else(|| what.clone(), |device| format!("{device}: {what}"))
+}

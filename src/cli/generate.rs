@@ -1,0 +1,93 @@
+//! The files that are made from the program itself: completions, the man page and JSON Schemas.
+
+use clap::{CommandFactory, Subcommand, ValueEnum};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+
+use super::arguments::Cli;
+use super::{Answer, Error, bench, diff, doctor, list, output, select};
+
+#[derive(Subcommand)]
+pub enum What {
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
+    /// Print the JSON Schema of a command's output
+    Schema {
+        /// The command; groups is `list --group`
+        #[arg(value_enum, default_value = "report")]
+        output: Output,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Output {
+    Report,
+    List,
+    Groups,
+    Bench,
+    Select,
+    Doctor,
+    Diff,
+}
+
+pub(super) fn run(what: &What) -> Result<Answer, Error> {
+    let mut bytes = Vec::new();
+    match what {
+        What::Completions { shell } => {
+            clap_complete::generate(*shell, &mut Cli::command(), "rendercaps", &mut bytes)
+        }
+        What::Man => man_page(&mut bytes).map_err(Error::writing("the man page".as_ref()))?,
+        What::Schema { output } => {
+            return output::print_json(&schema(*output)).map(|()| Answer::Yes);
+        }
+    }
+    output::print(bytes).map(|()| Answer::Yes)
+}
+
+/// One page, with each command's own options in a section of its own.
+fn man_page(out: &mut Vec<u8>) -> std::io::Result<()> {
+    let command = Cli::command();
+    let page = clap_mangen::Man::new(command.clone());
+    page.render_title(out)?;
+    page.render_name_section(out)?;
+    page.render_synopsis_section(out)?;
+    page.render_options_section(out)?;
+    for subcommand in command.get_subcommands() {
+        let mut options = Vec::new();
+        clap_mangen::Man::new(subcommand.clone().disable_help_flag(true))
+            .render_options_section(&mut options)?;
+        let flag = subcommand.get_long_flag().map_or(String::new(), |flag| format!(", --{flag}"));
+        let heading = format!(
+            ".SH \"rendercaps {}{flag}\"\n{}.\n",
+            subcommand.get_name(),
+            subcommand.get_about().unwrap_or_default()
+        );
+        out.extend(
+            (heading + &String::from_utf8_lossy(&options).replace(".SH OPTIONS\n", "")).bytes(),
+        );
+    }
+    out.extend(
+        format!(".SH NOTES\n.nf\n{}\n.fi\n", command.get_after_help().unwrap_or_default()).bytes(),
+    );
+    Ok(())
+}
+
+fn schema(output: Output) -> schemars::Schema {
+    fn of<T: JsonSchema>() -> schemars::Schema {
+        SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>()
+    }
+    match output {
+        Output::Report => of::<rendercaps_report::Document>(),
+        Output::List => of::<list::Document<Vec<list::Row>>>(),
+        Output::Groups => of::<list::Groups>(),
+        Output::Bench => of::<bench::Document>(),
+        Output::Select => of::<select::Document>(),
+        Output::Doctor => of::<doctor::Document>(),
+        Output::Diff => of::<diff::Document>(),
+    }
+}

@@ -1,0 +1,47 @@
+//! Where an inventory comes from: this machine, or a saved report.
+
+use std::path::Path;
+
+use rendercaps::{Inventory, Probe};
+
+use super::error::name_of;
+use super::output::Spinner;
+use super::{Common, Error, note};
+
+pub fn probe(common: &Common) -> Result<Inventory, Error> {
+    let spinner = Spinner::new(common);
+    let probe = Probe::new().timeout(common.timeout).on_progress(spinner.callback());
+    Ok(if common.backends.is_empty() { probe } else { probe.backends(&common.backends) }.run()?)
+}
+
+/// `-` is standard input.
+pub fn read(common: &Common, path: &Path) -> Result<Inventory, Error> {
+    let read = if path == Path::new("-") {
+        rendercaps::read(std::io::stdin().lock())
+    } else {
+        rendercaps::read_file(path)
+    };
+    let mut inventory = read.map_err(|cause| Error::Read { file: name_of(path), cause })?;
+    if !common.backends.is_empty() {
+        inventory.backends.retain(|backend| common.backends.contains(backend));
+        inventory.drivers.retain(|driver| common.backends.contains(&driver.backend));
+        inventory.devices.retain(|device| common.backends.contains(&device.backend));
+    }
+    Ok(inventory)
+}
+
+/// Says what reading left out, so that nothing is dropped in silence.
+pub fn mention_gaps(common: &Common, path: &Path, inventory: &Inventory) {
+    let cut = inventory
+        .truncated
+        .then_some("The report is cut short (truncated), so devices and facts may be missing.");
+    for gap in cut.into_iter().chain(inventory.notes.iter().map(String::as_str)) {
+        note(common, &format!("{}: {}", name_of(path), rendercaps_device::text::printable(gap)));
+    }
+}
+
+/// The report at `path`, with its gaps mentioned, or else this machine.
+pub fn read_or_probe(common: &Common, path: Option<&Path>) -> Result<Inventory, Error> {
+    let Some(path) = path else { return probe(common) };
+    read(common, path).inspect(|inventory| mention_gaps(common, path, inventory))
+}

@@ -1,0 +1,77 @@
+//! The command line: one file for each command, and one exit point.
+
+mod arguments;
+mod bench;
+mod diff;
+mod doctor;
+mod error;
+mod fleet;
+mod generate;
+mod input;
+mod list;
+mod logger;
+mod output;
+mod report;
+mod select;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use arguments::{Cli, Command, Common};
+use clap::builder::styling::Style;
+use error::Error;
+use rendercaps_report::Redactor;
+
+/// How a command ended. The discriminant is the exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Answer {
+    Yes = 0,
+    No = 1,
+    /// Bad usage or unreadable input, which has been reported.
+    Unusable = 2,
+}
+
+impl From<bool> for Answer {
+    fn from(yes: bool) -> Self {
+        if yes { Self::Yes } else { Self::No }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let (common, command) = Cli::from_environment();
+    if common.verbose {
+        logger::install(common.redact());
+    }
+    let outcome = common.check_format(&command).and_then(|()| match command {
+        Command::Report(arguments) => report::run(&common, &arguments),
+        Command::List(arguments) => list::run(&common, &arguments),
+        Command::ListDevices(arguments) => list::run_like_cycles(&common, &arguments),
+        Command::Bench(arguments) => bench::run(&common, &arguments),
+        Command::Select(arguments) => select::run(&common, &arguments),
+        Command::Doctor(arguments) => doctor::run(&common, &arguments),
+        Command::Diff(arguments) => diff::run(&common, &arguments),
+        Command::Generate(what) => generate::run(&what),
+    });
+    ExitCode::from(outcome.unwrap_or_else(|error| complain(&common, &error)) as u8)
+}
+
+/// Prints an error, and returns the exit status that it calls for.
+fn complain(common: &Common, error: &Error) -> Answer {
+    remark(common, output::ERROR, "error", &error.to_string());
+    error.answer()
+}
+
+fn note(common: &Common, text: &str) {
+    remark(common, output::NOTE, "note", text);
+}
+
+fn remark(common: &Common, style: Style, label: &str, text: &str) {
+    let mut redactor = Redactor::new(common.redact());
+    let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
+    for line in &mut lines {
+        redactor.file_name(line);
+        redactor.about_device(line);
+    }
+    // There is nowhere left to report a failure to write here.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n"));
+}

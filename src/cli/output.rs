@@ -1,0 +1,172 @@
+//! Standard output, files and progress.
+
+use std::fs;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use clap::builder::styling::{AnsiColor, Style};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::{Common, Error};
+
+pub const ERROR: Style = AnsiColor::Red.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+pub const STRONG: Style = Style::new().bold();
+
+/// A reader that has closed the pipe has all that it wanted.
+fn finished(written: io::Result<()>) -> Result<(), Error> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::writing(Path::new("the output"))(error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints text that has no styles.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Error> {
+    let mut out = io::stdout().lock();
+    finished(out.write_all(bytes.as_ref()).and_then(|()| out.flush()))
+}
+
+/// Prints text whose styles go unless a terminal wants them.
+pub fn print_styled(text: &str) -> Result<(), Error> {
+    let mut out = anstream::stdout().lock();
+    finished(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+pub fn print_json(document: &impl Serialize) -> Result<(), Error> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    finished(
+        serde_json::to_writer_pretty(&mut out, document)
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(out))
+            .and_then(|()| out.flush()),
+    )
+}
+
+/// Replaces the file in one step, so that a failed write leaves the old one.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let write = || {
+        let existing = fs::metadata(path).ok();
+        // A pipe or a device must be written to, not replaced.
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return fs::write(path, bytes);
+        }
+        // Through a link, and only if the file itself may be written.
+        let target = match existing {
+            Some(_) => {
+                fs::File::options().append(true).open(path).and_then(|_| path.canonicalize())?
+            }
+            None => std::path::absolute(path)?,
+        };
+        let create = |temporary: &Path| fs::File::create_new(temporary);
+        let mut file =
+            tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
+        existing
+            .map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))?;
+        file.as_file_mut().write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(target)?;
+        Ok(())
+    };
+    write().map_err(Error::writing(path))
+}
+
+/// The terminal's width. Piped output is never wrapped, so that each record stays on its line.
+fn width() -> Option<u16> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0)
+}
+
+/// Lines of `text` that begin with `first`, and after that with as many blanks as `hanging`.
+pub fn wrapped(first: &str, hanging: usize, text: &str) -> String {
+    let Some(width) = width() else { return format!("{first}{text}\n") };
+    let blanks = " ".repeat(hanging);
+    let options =
+        textwrap::Options::new(width.into()).initial_indent(first).subsequent_indent(&blanks);
+    textwrap::fill(
+        text,
+        options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation),
+    ) + "\n"
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Column {
+    /// Never wrapped, since it gets copied.
+    Whole,
+    Wrapping,
+    Number,
+}
+
+/// A table without borders. Columns that are empty throughout are left out.
+pub fn table(columns: &[(&str, Column)], rows: Vec<Vec<String>>) -> String {
+    let used: Vec<bool> =
+        (0..columns.len()).map(|column| rows.iter().any(|row| !row[column].is_empty())).collect();
+    let columns: Vec<_> =
+        columns.iter().zip(&used).filter(|(_, used)| **used).map(|(column, _)| *column).collect();
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(columns.iter().map(|(title, _)| *title));
+    for row in rows {
+        table.add_row(row.into_iter().zip(&used).filter(|(_, used)| **used).map(|(cell, _)| cell));
+    }
+    if let Some(width) = width() {
+        // The last column's padding is trimmed.
+        table
+            .set_content_arrangement(ContentArrangement::Dynamic)
+            .set_width(width.saturating_add(2));
+    }
+    for (column, (_, sort)) in table.column_iter_mut().zip(columns) {
+        column.set_padding((0, 2));
+        if sort != Column::Wrapping {
+            column.set_constraint(ColumnConstraint::ContentWidth);
+        }
+        if sort == Column::Number {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt() + "\n"
+}
+
+/// Shows on a terminal what is being waited for. It appears with its first message.
+pub struct Spinner {
+    bar: Arc<OnceLock<ProgressBar>>,
+    redact: bool,
+    enabled: bool,
+}
+
+impl Spinner {
+    pub fn new(common: &Common) -> Self {
+        Self {
+            bar: Arc::default(),
+            redact: common.redact(),
+            enabled: io::stderr().is_terminal() && !common.verbose,
+        }
+    }
+
+    pub fn callback(&self) -> impl Fn(&str) + Send + Sync + 'static {
+        let (bar, redact, enabled) = (self.bar.clone(), self.redact, self.enabled);
+        let style = || {
+            ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")
+                .unwrap_or_else(|_| ProgressStyle::default_spinner())
+        };
+        move |message| {
+            if enabled {
+                let mut message = message.to_owned();
+                rendercaps_report::Redactor::new(redact).file_name(&mut message);
+                let bar = bar.get_or_init(|| ProgressBar::new_spinner().with_style(style()));
+                bar.set_message(message);
+                bar.tick();
+            }
+        }
+    }
+}
+
+impl Drop for Spinner {
+    fn drop(&mut self) {
+        self.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,39 @@
+//! `rendercaps report`, also known as `--debug-capabilities`.
+
+use std::path::{Path, PathBuf};
+
+use rendercaps::Report;
+
+use super::arguments::Format;
+use super::{Answer, Common, Error, input, output};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  rendercaps report --format markdown
+  rendercaps report --format json -o report.json
+  clinfo | rendercaps report --from -";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Write to this file; a failed write leaves the old one
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Work on a saved report, not on this machine; - is standard input
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+}
+
+pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Error> {
+    let report = Report::new(input::read_or_probe(common, arguments.from.as_deref())?)
+        .redact(common.redact());
+    let text = match common.format {
+        Format::Text => report.text(),
+        Format::Json => report.json(),
+        Format::Markdown => report.markdown(),
+    };
+    match arguments.output.as_deref().filter(|path| *path != Path::new("-")) {
+        Some(path) => output::write_file(path, text.as_bytes())?,
+        None => output::print(text)?,
+    }
+    Ok(Answer::Yes)
+}
