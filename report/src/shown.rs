@@ -60,7 +60,7 @@ impl Shown {
         let in_findings = findings
             .iter_mut()
             .flat_map(|it| it.evidence.iter_mut().chain([&mut it.message, &mut it.fix]));
-        in_verdicts.chain(in_findings).for_each(|text| redactor.quoting_device(text));
+        in_verdicts.chain(in_findings).for_each(|text| redactor.about_device(text));
         redactor.all_properties(&mut inventory);
         Self { inventory, verdicts, findings }
     }

@@ -67,21 +67,13 @@ fn explain_failure(driver: &Driver, without: &str) -> (&'static str, String, Str
         );
     };
     match driver.load_fault {
-        Some(LoadFault::MissingLibrary)
-            if library.trim() != library || library.starts_with('\u{feff}') =>
-        {
-            (
-                "icd-library-missing",
-                format!(
-                    "{name} has a blank, a carriage return or a byte order mark that the loader takes for part of the library's name."
-                ),
-                format!(
-                    "Run `echo {} | sudo tee {}`.",
-                    shell_word(library.trim().trim_start_matches('\u{feff}')),
-                    shell_word(name)
-                ),
-            )
-        }
+        Some(LoadFault::StrayCharacters) => (
+            "icd-library-missing",
+            format!(
+                "{name} has a blank, a carriage return or a byte order mark that the loader takes for part of the library's name."
+            ),
+            format!("Run `echo {} | sudo tee {}`.", shell_word(library), shell_word(name)),
+        ),
         Some(LoadFault::MissingLibrary) => (
             "icd-library-missing",
             format!("{name} names the library {library}, which does not exist: {message}."),

@@ -142,6 +142,10 @@ impl Condition {
             Observed::Flag(flag) => format!("has {}", yes_or_no(flag)),
             Observed::Number(number) => format!("has {}", amount(number, needed_number)),
             Observed::Version(version) => format!("has {version}"),
+            // Reasons get pasted, and a LUID has no shape by which redaction could find it.
+            Observed::Text(_) if self.fact.name.contains("UID") && !self.negated => {
+                "has another".to_owned()
+            }
             Observed::Text(text) | Observed::Names(text, _) => format!("has {}", shortened(text)),
             Observed::Words(_) => {
                 if self.negated { "has it" } else { "does not have it" }.to_owned()

@@ -43,6 +43,8 @@ fn slug(name: &str) -> String {
     slug.truncate(LONGEST_SLUG);
     match slug.trim_end_matches('-') {
         "" => "platform".to_owned(),
+        // AMD's own abbreviation. In full, the id would take most of a terminal's line.
+        "amd-accelerated-parallel-processing" => "amd-app".to_owned(),
         slug => slug.to_owned(),
     }
 }

@@ -196,7 +196,19 @@ impl Comparison<'_> {
                 "{prefix}{}",
                 if name == "CL_DEVICE_EXTENSIONS" { "extensions" } else { name }
             );
-            match old.and_then(|old| as_set(name, old)).zip(new.and_then(|new| as_set(name, new))) {
+            let complete = self.both_complete();
+            let members = |value| {
+                let mut members = as_set(name, value)?;
+                // clinfo leaves out the flags that it has no name for, or does not expect.
+                members.retain(|member| {
+                    complete
+                        || !member.starts_with("0x")
+                            && (name == "CL_DEVICE_SINGLE_FP_CONFIG"
+                                || *member != "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")
+                });
+                Some(members)
+            };
+            match old.and_then(members).zip(new.and_then(members)) {
                 Some((old, new))
                     if old == new
                         || extensions_changed && name.ends_with("_EXTENSIONS_WITH_VERSION") => {}

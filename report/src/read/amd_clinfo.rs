@@ -55,11 +55,8 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
         if builder.continue_wrapped(line) {
             continue;
         }
-        let Some((label, value)) =
-            line.split_once(':').map(|(label, value)| (label.trim(), value.trim()))
-        else {
-            continue;
-        };
+        let (label, value) = line.split_once(':').unwrap_or((line, ""));
+        let (label, value) = (label.trim(), value.trim());
         match (label, name_for(CYCLES_PLATFORM, label), name_for(DEVICE_LABELS, label)) {
             ("Number of platforms", ..) if builder.declared_platforms.is_some() => break,
             ("Number of platforms", ..) => builder.declared_platforms = count_in(value),

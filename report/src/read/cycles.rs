@@ -210,7 +210,7 @@ impl<'a> Reader<'a> {
 
     /// Keeps a line that belongs to the report, and not one that a driver or a shell mixed in.
     fn further_line(&mut self, label: &str, value: &str) {
-        let is_name = label.starts_with('C')
+        let is_name = label.starts_with(|c: char| c.is_ascii_uppercase())
             && label.contains('_')
             && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let from_another_program =

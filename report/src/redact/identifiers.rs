@@ -101,7 +101,7 @@ impl Identifiers {
         }
     }
 
-    pub fn replace_known(&self, text: &mut String) {
+    fn replace_known(&self, text: &mut String) {
         if !self.shapeless.is_empty() {
             replace_at_words(text, |_, rest| {
                 let (written, placeholder) =

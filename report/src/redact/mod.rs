@@ -70,12 +70,6 @@ impl Redactor {
         }
     }
 
-    /// A sentence that may quote a device's identifier.
-    pub fn quoting_device(&mut self, text: &mut String) {
-        self.about_device(text);
-        self.identifiers.replace_known(text);
-    }
-
     /// Everything but the properties, which conditions may still need as they are.
     pub(crate) fn context(&mut self, inventory: &mut Inventory) {
         if self.enabled {

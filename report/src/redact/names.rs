@@ -55,11 +55,14 @@ impl Names {
     pub fn replace_homes(&self, text: &mut String) {
         let (mut result, mut copied) = (String::new(), 0);
         for (position, _) in text.match_indices(['/', '\\']) {
-            let has_drive = position >= 2
-                && text.as_bytes()[position - 1] == b':'
-                && text.as_bytes()[position - 2].is_ascii_alphabetic()
-                && !text[..position - 2].ends_with(|c: char| c.is_alphanumeric() || c == '/');
-            let start = if has_drive { position - 2 } else { position };
+            // A drive's letter is part of the folder.
+            let before = text[..position].strip_suffix('\\').unwrap_or(&text[..position]);
+            let before_drive = before
+                .strip_suffix(':')
+                .and_then(|rest| rest.strip_suffix(|c: char| c.is_ascii_alphabetic()));
+            let start = before_drive
+                .filter(|rest| !rest.ends_with(|c: char| c.is_alphanumeric() || c == '/'))
+                .map_or(position, str::len);
             let own = self.home.iter().find_map(|home| {
                 let at = if home.starts_with(['/', '\\']) { position } else { start };
                 let rest = text[at..].strip_prefix(home)?;

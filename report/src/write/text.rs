@@ -291,19 +291,24 @@ impl<'a> Writer<'a> {
 
     /// Cycles' CUDA attributes with their old aliases, then the others.
     fn attributes(&mut self, depth: usize, properties: &Properties, wanted: impl Fn(&str) -> bool) {
-        let attributes =
-            properties.iter().filter(|(name, _)| name.starts_with(CUDA_ATTRIBUTE) && wanted(name));
-        let mut attributes: Vec<_> =
-            attributes.map(|(name, value)| (property::find(name), name, value)).collect();
-        attributes.sort_by_key(|(row, ..)| {
-            row.map_or((true, u32::MAX), |row| (!is_cycles_attribute(row.id), row.id))
-        });
-        for (row, name, value) in attributes {
-            let alias = row.filter(|row| is_cycles_attribute(row.id)).and_then(|row| row.alias);
-            std::iter::once(name)
-                .chain(alias)
-                .for_each(|name| self.property(depth, name, "\t\t\t", value));
+        let mut lines = Vec::new();
+        for (name, value) in
+            properties.iter().filter(|(name, _)| name.starts_with(CUDA_ATTRIBUTE) && wanted(name))
+        {
+            let row = property::find(name);
+            let id = row.map_or(u32::MAX, |row| row.id);
+            lines.push(((!is_cycles_attribute(id), id, false), name, value));
+            if let Some(alias) = row.and_then(|row| row.alias).filter(|_| is_cycles_attribute(id)) {
+                // The three aliases for layered textures stand together, after the third.
+                lines.push((
+                    (false, if (27..=29).contains(&id) { 29 } else { id }, true),
+                    alias,
+                    value,
+                ));
+            }
         }
+        lines.sort_by_key(|(place, ..)| *place);
+        lines.into_iter().for_each(|(_, name, value)| self.property(depth, name, "\t\t\t", value));
     }
 
     /// `wanted` is given each name, and whether its query was answered.

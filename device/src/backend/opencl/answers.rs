@@ -112,6 +112,12 @@ impl Answers {
 
 fn fail_to_load(driver: &mut Driver, error: &LoadError) {
     driver.load_fault = Some(error.fault);
+    if let Some(library) = driver.library.as_mut().filter(|_| error.fault == LoadFault::MissingLibrary) {
+        let meant = library.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned();
+        if meant != *library {
+            (*library, driver.load_fault) = (meant, Some(LoadFault::StrayCharacters));
+        }
+    }
     driver.end(DriverStatus::Failed, &error.message);
 }
 

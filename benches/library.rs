@@ -1,0 +1,54 @@
+//! Times the library's calls on this machine: `cargo bench --bench library`.
+
+use std::error::Error;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use rendercaps::{Benchmark, Report, Requirements};
+
+/// Prints the median of `runs` runs.
+fn time<T>(name: &str, runs: usize, mut work: impl FnMut() -> T) {
+    let mut once = |_| {
+        let started = Instant::now();
+        black_box(work());
+        started.elapsed()
+    };
+    let mut times: Vec<Duration> = (0..runs).map(&mut once).collect();
+    times.sort();
+    println!("{name:<34}{:>10.3} ms", times[runs / 2].as_secs_f64() * 1e3);
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    rendercaps::init();
+    let inventory = rendercaps::probe()?;
+    let requirements =
+        Requirements::new().require("memory>=1GiB, fp64, extension=cl_khr_fp64, name!~x")?;
+    let listing = Requirements::new().judge(&inventory);
+    let report = || Report::new(inventory.clone());
+    println!("{} devices", inventory.devices.len());
+
+    time("probe", 9, rendercaps::probe);
+    time("judge", 21, || requirements.judge(&inventory));
+    time("diagnose", 21, || rendercaps::diagnose(&listing));
+    time("text", 21, || report().text());
+    time("json", 21, || report().json());
+    time("markdown", 21, || report().markdown());
+    for (name, saved) in [("read text", report().text()), ("read json", report().json())] {
+        time(name, 21, || rendercaps::read(saved.as_bytes()));
+    }
+    let copy = inventory.clone();
+    time("diff", 21, || rendercaps::diff(&inventory, &copy));
+
+    let mut crowd = inventory.clone();
+    crowd.devices = inventory.devices.iter().cycle().take(1000).cloned().collect();
+    crowd.summarize();
+    time("judge 1,000 devices", 21, || requirements.judge(&crowd));
+
+    if inventory.devices.len() <= 8 {
+        time("open, first time", 1, || listing.open_first());
+        time("select, measuring", 1, || Benchmark::new().force(true).select(&listing));
+        time("select, cached", 21, || Benchmark::new().select(&listing));
+        time("rank", 1, || Benchmark::new().rank(&listing));
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! End-to-end tests: the command and the library, on fake drivers behind the real ICD loader.
+#![cfg(target_os = "linux")]
+
+/// A new fake machine, or a skipped test where there is no ICD loader.
+macro_rules! machine_with_loader {
+    () => {{
+        if skipped_without("an OpenCL ICD loader", has_library("libOpenCL.so.1")) {
+            return;
+        }
+        Machine::new()
+    }};
+}
+
+macro_rules! assert_contains {
+    ($text:expr, $part:expr) => {{
+        let (text, part) = ($text.to_string(), $part.to_string());
+        assert!(text.contains(&part), "{part:?} is not in:\n{text}");
+    }};
+}
+
+macro_rules! assert_lacks {
+    ($text:expr, $part:expr) => {{
+        let (text, part) = ($text.to_string(), $part.to_string());
+        assert!(!text.contains(&part), "{part:?} is in:\n{text}");
+    }};
+}
+
+mod answers;
+mod bench;
+mod command;
+mod diff;
+mod doctor;
+mod engine;
+mod faults;
+mod filtering;
+mod fleets;
+mod formats;
+mod reading;
+mod real_drivers;
+mod redaction;
+mod select;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod prelude {
+    pub use indoc::indoc;
+    pub use serde_json::{Value, json};
+
+    pub use crate::support::devices::*;
+    pub use crate::support::*;
+
+    /// One field of each item of a JSON array.
+    pub fn column(items: &Value, field: &str) -> Vec<String> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        items.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
+    }
+
+    /// The item of a JSON array whose `field` ends with `end`.
+    #[track_caller]
+    pub fn item<'a>(items: &'a Value, field: &str, end: &str) -> &'a Value {
+        let found = items
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|item| item[field].as_str().is_some_and(|text| text.ends_with(end)));
+        found.unwrap_or_else(|| panic!("no {field} ends with {end}: {:?}", column(items, field)))
+    }
+
+    impl Machine {
+        /// The ids that `list` offers, without the native CPU.
+        pub fn offered(&self, options: &[&str]) -> Vec<String> {
+            column(&self.json(&[&["list"], options].concat())["devices"], "id")
+                .into_iter()
+                .filter(|id| id != "cpu")
+                .collect()
+        }
+
+        /// The machine of `tests/data/h100`.
+        pub fn install_h100(&self) {
+            self.icd("nvidia", h100_icd(1));
+            self.icd("pocl", h100_icd(0));
+            self.cuda(cuda_driver([h100_cuda()]));
+            self.nvml(cuda_driver([h100_cuda()]));
+            self.controller("0000:00:06.0", "10de:2330", Some("nvidia"));
+        }
+    }
+}

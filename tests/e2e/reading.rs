@@ -1,0 +1,357 @@
+//! Reading saved reports: ours and other programs', clean, pasted and cut.
+
+use std::fs;
+
+use rendercaps::{Inventory, ReadError, Report, Requirements};
+
+use crate::prelude::*;
+
+const SAMPLES: [&str; 10] = [
+    "version-1/report.json",
+    "version-1/report.txt",
+    "version-1/report.md",
+    "h100/clinfo.json",
+    "h100/clinfo.txt",
+    "h100/clinfo-raw.txt",
+    "h100/cycles-cuda.txt",
+    "foreign/amd-clinfo.txt",
+    "foreign/blender.txt",
+    "foreign/device-query.txt",
+];
+
+fn text_of(name: &str) -> String {
+    fs::read_to_string(data(name)).unwrap()
+}
+
+fn read(text: impl AsRef<[u8]>) -> Inventory {
+    rendercaps::read(text.as_ref()).unwrap()
+}
+
+/// What conditions and tables rest on.
+fn summary(inventory: &Inventory) -> String {
+    let listing = Requirements::new().judge(inventory);
+    let rows = listing.verdicts().iter().map(|verdict| {
+        let it = verdict.device;
+        format!(
+            "{} {} {:?}\n",
+            it.id,
+            it.name,
+            (
+                it.kind,
+                it.memory_bytes,
+                &it.driver_version,
+                it.fp64,
+                it.images,
+                &verdict.reasons,
+                &verdict.unverified
+            )
+        )
+    });
+    format!("{}cut: {}", rows.collect::<String>(), inventory.truncated)
+}
+
+/// The ways in which people save and paste a report.
+fn variants(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+    let each_line = |change: &dyn Fn(&str) -> String| {
+        text.lines().map(|line| change(line) + "\n").collect::<String>().into_bytes()
+    };
+    let utf16 = |encode: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(encode).collect()
+    };
+    let warned = text.lines().enumerate().map(|(number, line)| {
+        format!(
+            "{line}\n{}",
+            if number % 7 == 3 { "MESA: warning: no device\n[WARN] again\n" } else { "" }
+        )
+    });
+    vec![
+        ("CRLF", each_line(&|line| format!("{line}\r"))),
+        ("BOM", format!("\u{feff}{text}").into()),
+        ("UTF-16LE", utf16(u16::to_le_bytes)),
+        ("UTF-16BE", utf16(u16::to_be_bytes)),
+        ("tabs as spaces", text.replace('\t', "    ").into()),
+        ("collapsed blanks", each_line(&|line| line.split_whitespace().collect::<Vec<_>>().join(" "))),
+        ("no-break spaces", text.replace("  ", "\u{a0} ").into()),
+        ("quoted", each_line(&|line| format!("> {line}"))),
+        ("quoted twice", each_line(&|line| format!(">> {line}").trim_end().to_owned())),
+        ("indented", each_line(&|line| format!("    {line}"))),
+        ("double-spaced", each_line(&|line| format!("{line}\n"))),
+        ("fenced in an email", format!("From: a@example.com\nSubject: {{help}}\n\nHi,\n```\n$ run it\n{text}\n$ \n```\nThanks: a lot").into()),
+        ("coloured prompt", format!("\x1b[32muser@host\x1b[0m$ run\n\x1b[0m{text}").into()),
+        ("warnings", warned.collect::<String>().into()),
+    ]
+}
+
+#[test]
+fn every_format_survives_saving_and_pasting() {
+    for name in SAMPLES {
+        let text = text_of(name);
+        let clean = read(&text);
+        assert!(!clean.truncated && !clean.devices.is_empty(), "{name}");
+        for (variant, bytes) in variants(&text) {
+            let pasted = rendercaps::read(&bytes[..])
+                .unwrap_or_else(|error| panic!("{name}, {variant}: {error}"));
+            assert_eq!(summary(&pasted), summary(&clean), "{name}, {variant}");
+            assert_eq!(rendercaps::diff(&clean, &pasted), [], "{name}, {variant}");
+        }
+    }
+}
+
+#[test]
+fn version_1_reports_open_whole() {
+    let [from_json, from_text, from_markdown] = ["json", "txt", "md"]
+        .map(|extension| read(text_of(&format!("version-1/report.{extension}"))));
+    let (stored, again): (Value, Value) = (
+        text_of("version-1/report.json").parse().unwrap(),
+        serde_json::to_value(&from_json).unwrap(),
+    );
+    for (key, value) in stored
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(key, _)| !["format_version", "verdicts", "findings"].contains(&key.as_str()))
+    {
+        assert_eq!(&again[key], value, "{key}");
+    }
+    assert_eq!(from_text, from_json);
+    assert_eq!(from_markdown, from_json);
+}
+
+#[test]
+fn what_was_read_survives_our_own_formats() {
+    for name in SAMPLES {
+        let report = Report::new(read(text_of(name)));
+        let from_json = read(report.clone().json());
+        assert_eq!(Report::new(from_json.clone()).json(), report.clone().json(), "{name}");
+        assert_eq!(
+            Report::new(read(report.clone().text())).text(),
+            report.clone().text(),
+            "{name}"
+        );
+        assert_eq!(rendercaps::diff(&read(report.markdown()), &from_json), [], "{name}");
+    }
+}
+
+#[test]
+fn clinfos_three_forms_agree() {
+    let [json, human, raw] = ["clinfo.json", "clinfo.txt", "clinfo-raw.txt"]
+        .map(|name| read(text_of(&format!("h100/{name}"))));
+    for other in [human, raw] {
+        assert_eq!(summary(&other), summary(&json));
+        assert_eq!(rendercaps::diff(&json, &other), []);
+    }
+    assert_contains!(
+        summary(&json),
+        "opencl:nvidia-cuda:0000:00:06.0 NVIDIA H100 80GB HBM3 (Gpu, Some(85017493504), Some(\"580.178.04\")"
+    );
+}
+
+#[test]
+fn other_lines_keep_their_labels_and_other_backends_are_mentioned() {
+    let machine = Machine::new();
+    let devices = |name: &str| machine.json(&["report", "--from", &data(name)])["devices"].take();
+    let amd = &devices("foreign/amd-clinfo.txt")[0];
+    assert_eq!(
+        (&amd["name"], &amd["pci"], &amd["fp16"]),
+        (&json!("Test Radeon"), &json!("0000:c1:00.0"), &json!(true))
+    );
+    assert_eq!(amd["properties"]["CL_DEVICE_MAX_WORK_ITEM_SIZES"], json!([1024, 512, 64]));
+    assert_eq!(amd["properties"]["Cache type"], "Read/Write");
+    assert_eq!(amd["properties"]["Single precision floating point capability / Denorms"], "No");
+    assert_eq!(
+        devices("h100/clinfo.txt")[1]["properties"]["Single-precision Floating-point support / Denormals"],
+        "Yes"
+    );
+    let cuda = &devices("foreign/device-query.txt")[0];
+    assert_eq!((&cuda["id"], &cuda["compute_units"]), (&json!("cuda:0000:00:06.0"), &json!(132)));
+    assert_eq!(cuda["properties"]["GPU Max Clock rate"], "1980 MHz (1.98 GHz)");
+    assert_eq!(
+        column(&devices("foreign/blender.txt"), "name"),
+        ["CPU", "Test GeForce", "Test GeForce", "Test Device"]
+    );
+    assert_contains!(
+        machine.run(&["list", "--from", &data("foreign/blender.txt")]).err,
+        "HIP section, which rendercaps does not read. It begins: Test Radeon"
+    );
+}
+
+#[test]
+fn what_a_report_does_not_say_is_unknown() {
+    let machine = Machine::new();
+    let listed = |options: &[&str]| {
+        machine.json(&[&["list", "--all", "--from", &data("foreign/blender.txt")], options].concat())["devices"].take()
+    };
+    let devices = listed(&[]);
+    assert_eq!(column(&devices, "usable"), ["true"; 4]);
+    assert_eq!(column(&devices, "memory_bytes"), ["null"; 4]);
+    assert_eq!(
+        item(&devices, "name", "Test Device")["unverified"],
+        json!([
+            "available: needs yes, but it is unknown",
+            "compiler: needs yes, but it is unknown"
+        ])
+    );
+    assert_eq!(
+        column(&listed(&["--require", "memory>=1KiB"]), "reasons"),
+        [r#"["memory: needs 1 KiB, but it is unknown"]"#; 4]
+    );
+    assert_contains!(
+        listed(&["--require", "kind!=cpu"]),
+        "kind: needs anything but cpu, but it is unknown"
+    );
+}
+
+#[test]
+fn a_cut_report_says_so_and_never_gives_a_wrong_value() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for name in SAMPLES {
+        let text = text_of(name);
+        let whole = read(&text);
+        for _ in 0..60 {
+            // A cut inside a last line that is a list looks like a missing final line feed.
+            let cut = &text.as_bytes()
+                [..random.usize(200..=text.trim_end().rfind('\n').unwrap_or(text.len() - 1))];
+            let Ok(inventory) = rendercaps::read(cut) else {
+                panic!("{name} cut to {} bytes is not read", cut.len())
+            };
+            for (device, original) in inventory.devices.iter().zip(&whole.devices) {
+                assert!(
+                    device.memory_bytes.is_none() || device.memory_bytes == original.memory_bytes,
+                    "{name} {}",
+                    cut.len()
+                );
+                assert!(
+                    device.fp64.is_none() || device.fp64 == original.fp64,
+                    "{name} {}",
+                    cut.len()
+                );
+            }
+            // Cycles has no end mark, so a cut between two sections cannot show.
+            let lost = inventory.devices.len() < whole.devices.len()
+                && !name.contains("blender")
+                && !name.contains("cycles");
+            assert!(inventory.truncated || !lost, "{name} {}", cut.len());
+        }
+        let half = read(&text.as_bytes()[..text.len() * 2 / 3]);
+        assert!(half.truncated && !half.devices.is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn damaged_reports_never_panic() {
+    let mut random = fastrand::Rng::with_seed(6);
+    let texts = SAMPLES.map(text_of);
+    let lines: Vec<&str> =
+        texts.iter().flat_map(|text| text.lines()).filter(|line| line.len() < 300).collect();
+    let mut read_some = 0;
+    for text in &texts {
+        for _ in 0..25 {
+            let mut damaged: Vec<&str> = text.lines().collect();
+            for _ in 0..random.usize(1..30) {
+                let place = random.usize(..damaged.len());
+                damaged[place] = [
+                    damaged[place].get(..random.usize(..40)).unwrap_or(""),
+                    lines[random.usize(..lines.len())],
+                ][random.usize(..2)];
+            }
+            if let Ok(inventory) = rendercaps::read(damaged.join("\n").as_bytes()) {
+                assert!(Report::new(inventory).markdown().len() <= 65_536);
+                read_some += 1;
+            }
+        }
+    }
+    assert!(read_some > 100);
+}
+
+#[test]
+fn a_bad_file_exits_2_naming_itself_and_the_cause() {
+    let machine = Machine::new();
+    fs::File::create(machine.path("huge")).unwrap().set_len(65 << 20).unwrap();
+    for (name, content, cause) in [
+        ("blank", Some(" \r\n".to_owned()), "it is empty"),
+        (
+            "prose",
+            Some("Number of platforms is what I asked about".to_owned()),
+            "not a recognised report",
+        ),
+        ("other.json", Some(r#"{"name": "x"}"#.to_owned()), "not a recognised report"),
+        ("list.json", Some(machine.run(&["list", "--format", "json"]).out), "another command"),
+        ("new.json", Some(r#"{"format_version": 2, "drivers": 7}"#.to_owned()), "format version 2"),
+        (
+            "new.txt",
+            Some(text_of("version-1/report.txt").replace("format version 1", "format version 12")),
+            "format version 12",
+        ),
+        (
+            "deep.json",
+            Some(format!(r#"{{"platforms": [{{"a": {}"#, "[".repeat(1 << 20))),
+            "nests deeper",
+        ),
+        (
+            "crowd",
+            Some("Number of platforms 1\n".to_owned() + &"  Device Name  x\n".repeat(20_000)),
+            "limit of 16384 devices",
+        ),
+        ("huge", None, "64 MiB"),
+        ("/dev/zero", None, "64 MiB"),
+        ("missing", None, "No such file"),
+        ("lib", None, "Is a directory"),
+    ] {
+        content.into_iter().for_each(|content| drop(machine.write(name, content)));
+        let ran = machine.run(&["report", "--from", name]);
+        assert_eq!(ran.expect(2), "");
+        assert_contains!(ran.err, format!("cannot read {name}: "));
+        assert_contains!(ran.err, cause);
+    }
+    assert!(matches!(rendercaps::read(&b"\xff\xfe"[..]), Err(ReadError::Empty)));
+}
+
+#[test]
+fn a_second_report_in_the_file_is_mentioned() {
+    for name in [
+        "h100/clinfo.txt",
+        "foreign/amd-clinfo.txt",
+        "foreign/device-query.txt",
+        "h100/cycles-cuda.txt",
+        "version-1/report.txt",
+    ] {
+        let (once, twice) = (read(text_of(name)), read(text_of(name).repeat(2)));
+        assert_eq!(twice.devices, once.devices, "{name}");
+        assert_eq!(
+            twice.notes,
+            ["The file holds more than one report. Only the first was read."],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn the_corpus_of_real_reports_comes_out_right() {
+    let Ok(corpus) = std::env::var("RENDERCAPS_CORPUS") else { return };
+    let expected: Value =
+        fs::read_to_string(format!("{corpus}/expected.json")).unwrap().parse().unwrap();
+    for (file, devices) in expected.as_object().unwrap() {
+        let text = fs::read_to_string(format!("{corpus}/public/{file}")).unwrap();
+        for (variant, bytes) in
+            variants(&text.replace('\r', "")).into_iter().chain([("as it is", text.clone().into())])
+        {
+            let inventory = read(bytes);
+            let found = inventory.devices.iter().filter(|device| device.id != "cpu");
+            let found: Value = found
+                .map(|device| {
+                    json!([
+                        device.properties.text("CL_DEVICE_NAME").unwrap_or(&device.name),
+                        device.memory_bytes
+                    ])
+                })
+                .collect();
+            assert_eq!(&found, devices, "{file}, {variant}");
+            assert_eq!(inventory.truncated, file.contains("abort"), "{file}, {variant}");
+        }
+    }
+    assert!(
+        rendercaps::read_file(format!("{corpus}/public/devicequery--windows-header-only-crlf.txt"))
+            .unwrap()
+            .truncated
+    );
+}

@@ -1,0 +1,148 @@
+//! What may be pasted identifies nobody.
+
+use crate::prelude::*;
+
+#[test]
+fn nothing_that_may_be_pasted_holds_an_identifier_a_home_or_a_name() {
+    let mut machine = machine_with_loader!();
+    let (uuid, host) = (uuid_for(1), rendercaps_device::host_name().unwrap());
+    let gossip = format!(
+        "marguerite@{host} GPU-{uuid} {} /Users/fernand/x C:\\Users\\gaston\\y fernand serial number: 1650123456\n",
+        uuid.to_uppercase().replace('-', "")
+    );
+    let library = machine.library(
+        "chatty.so",
+        icd("One", [gpu("Card").at(1).set("CL_DEVICE_LUID_KHR", "5cf3-94f2ee3dfe86")])
+            .with("load", Action::PrintError(gossip)),
+    );
+    machine.write("home/icds/chatty.icd", library);
+    machine.write("home/icds/gone.icd", "/home/honorine/libgone.so");
+    machine.cuda(cuda_driver([cuda_gpu("Card", 1), cuda_gpu("Other", 2)]));
+    machine.set("OCL_ICD_VENDORS", &machine.path("home/icds/"));
+    machine.set("CUDA_VISIBLE_DEVICES", "GPU-abcdef02,GPU-abcdef01");
+    let clinfo = data("h100/clinfo.txt");
+    let secrets = [
+        "abcdef0",
+        "ABCDEF0",
+        "94f2ee3dfe86",
+        "marguerite",
+        "fernand",
+        "gaston",
+        "honorine",
+        "1650123456",
+        "11111111-",
+        &format!("@{host}"),
+        &machine.path("home"),
+    ];
+
+    machine.run(&["report", "--no-redact", "--format", "json", "-o", "raw.json"]).expect(0);
+    let raw = std::fs::read_to_string(machine.path("raw.json")).unwrap()
+        + &std::fs::read_to_string(&clinfo).unwrap();
+    secrets.iter().for_each(|secret| assert_contains!(raw, secret));
+    for command in [
+        &["report", "-v"][..],
+        &["report", "--format", "json"],
+        &["report", "--format", "markdown"],
+        &["report", "--from", "raw.json"],
+        &["report", "--from", &clinfo],
+        &[
+            "list",
+            "--all",
+            "--format",
+            "json",
+            "--require",
+            "CU_DEVICE_UUID=x,CL_DEVICE_LUID_KHR=x",
+        ],
+        &["doctor"],
+        &["select", "--device", "other", "--format", "json", "-v"],
+        &["select", "--device", "card", "--require", "CU_DEVICE_UUID=x,CL_DEVICE_LUID_KHR=x"],
+        &["diff", &data("version-1/report.json"), "raw.json"],
+    ] {
+        let ran = machine.run(command);
+        secrets.iter().for_each(|secret| {
+            assert_lacks!(format!("{command:?}\n{}{}", ran.out, ran.err), secret)
+        });
+    }
+
+    let report = machine.json(&["report"]);
+    let uuid_of = |id, name: &str| {
+        item(&report["devices"], "id", id)["properties"][name].as_str().unwrap().to_owned()
+    };
+    let (first, second) = (
+        uuid_of("cuda:0000:01:00.0", "CU_DEVICE_UUID"),
+        uuid_of("cuda:0000:02:00.0", "CU_DEVICE_UUID"),
+    );
+    assert_eq!(first, uuid_of("one:0000:01:00.0", "CL_DEVICE_UUID_KHR"));
+    assert_ne!(first, second);
+    assert_eq!(
+        report["system"]["variables"]["CUDA_VISIBLE_DEVICES"],
+        format!("GPU-{second},GPU-{first}")
+    );
+    assert_eq!(
+        machine.offered(&["--require", &format!("CU_DEVICE_UUID={uuid}")]),
+        ["cuda:0000:01:00.0"]
+    );
+}
+
+#[test]
+fn a_user_called_nvidia_changes_no_device() {
+    let mut machine = machine_with_loader!();
+    machine.install_h100();
+    let before = machine.json(&["report"])["devices"].take();
+    for user in ["nvidia", "NVIDIA", "cuda", "cpu"] {
+        machine.set("USER", user);
+        let report = machine.json(&["report"]);
+        for field in ["id", "name", "vendor", "properties"] {
+            assert_eq!(column(&report["devices"], field), column(&before, field));
+        }
+        assert_eq!(report["findings"], json!([]));
+        assert_contains!(
+            machine.json(&["select", "--device", "h100"])["device"]["name"],
+            "NVIDIA H100"
+        );
+    }
+}
+
+#[test]
+fn a_forged_report_cannot_put_control_characters_in_any_output() {
+    fn poison(value: &mut Value, key: &str) {
+        let fixed =
+            ["backend", "backends", "kind", "status", "role", "origin", "pci", "load_fault"];
+        match value {
+            Value::String(text) if !fixed.contains(&key) => {
+                text.push_str("\x1b[2J\r\n\u{9b}\u{202e}")
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| poison(item, key)),
+            Value::Object(fields) => {
+                fields.iter_mut().for_each(|(key, field)| poison(field, key));
+                fields.insert("\x1b]0;title\x07".to_owned(), "x".into());
+            }
+            _ => {}
+        }
+    }
+    let machine = Machine::new();
+    let original = data("version-1/report.json");
+    let mut report: Value = serde_json::from_slice(&std::fs::read(&original).unwrap()).unwrap();
+    poison(&mut report, "");
+    report.as_object_mut().unwrap().remove("\x1b]0;title\x07");
+    let file = machine.write("forged\x1b.json", report.to_string());
+    for command in [
+        &["report", "--from"][..],
+        &["report", "--format", "markdown", "--from"],
+        &["list", "--all", "--from"],
+        &["--group", "--from"],
+        &["doctor", "--from"],
+        &["diff", &original],
+    ] {
+        for redaction in [&[][..], &["--no-redact"]] {
+            let ran = Ran::from(
+                machine.command(&[command, &[&file], redaction].concat()).output().unwrap(),
+            );
+            assert!(ran.status < 2 && !ran.out.is_empty(), "{ran:?}");
+            assert!(
+                !(ran.out + &ran.err).contains(['\x1b', '\r', '\u{9b}', '\u{202e}']),
+                "{command:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What a fake driver answers, and how it misbehaves. The tests include this file too.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Description {
+    pub platforms: Vec<Platform>,
+    pub cuda_version: i32,
+    pub cuda_devices: Vec<CudaDevice>,
+    /// What NVML gives as the driver's version.
+    pub driver_version: String,
+    pub faults: Vec<Fault>,
+    /// A file to which each call but the queries adds a line: the process's id and the call.
+    pub journal: Option<String>,
+    /// The libraries that this copy hides when it is in `LD_AUDIT`.
+    pub hidden: Vec<String>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Platform {
+    pub answers: Answers,
+    pub devices: Vec<OpenClDevice>,
+}
+
+/// By the query's id. Any other query fails with `CL_INVALID_VALUE`.
+pub type Answers = BTreeMap<u32, Answer>;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Answer {
+    Bytes(Vec<u8>),
+    /// Claims this size, and writes nothing.
+    Size(usize),
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct OpenClDevice {
+    pub answers: Answers,
+    pub compute: Compute,
+    /// How many more of it there are, each on the next PCI bus and with the next UUID.
+    pub twins: usize,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct CudaDevice {
+    pub name: Vec<u8>,
+    pub memory: usize,
+    pub uuid: [u8; 16],
+    pub pci: String,
+    /// By id. Any other fails with `CUDA_ERROR_INVALID_VALUE`.
+    pub attributes: BTreeMap<u32, i32>,
+    pub peers: Vec<i32>,
+    pub display: bool,
+    pub compute: Compute,
+}
+
+/// How a device runs the benchmark's kernels.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub enum Compute {
+    /// Correctly, at about a million work-items a second.
+    #[default]
+    Right,
+    /// Correctly, and this many times slower.
+    Slow(u32),
+    WrongImage,
+    /// Reports success at once, and writes nothing.
+    Unwritten,
+    /// Writes only during its first few launches.
+    StopsWriting,
+    WrongArithmetic,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Fault {
+    /// `load`, a call's name, or a query such as `clGetDeviceInfo:0x101f`.
+    pub at: String,
+    pub action: Action,
+    /// Only if this library is loaded in the same process.
+    pub beside: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Action {
+    Crash,
+    Abort,
+    Exit(i32),
+    Hang,
+    /// For this many milliseconds.
+    Sleep(u64),
+    /// Through C's buffered standard output.
+    Print(String),
+    PrintError(String),
+    ReadInput,
+    /// Forks a process that keeps every open file.
+    StartDaemon,
+    Fail(i32),
+}

@@ -1,0 +1,204 @@
+//! The ICD's entry points, and its answers to queries.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::null_mut;
+use std::sync::LazyLock;
+
+use crate::description::{Answer, Answers};
+use crate::{DESCRIPTION, enter, enter_query, put, put_bytes};
+
+const DEVICE_NOT_FOUND: i32 = -1;
+const INVALID_VALUE: i32 = -30;
+const PLATFORM_NOT_FOUND: i32 = -1001;
+const DEVICE_TYPE: u32 = 0x1000;
+const DEVICE_UUID: u32 = 0x106a;
+const DEVICE_PCI_BUS_INFO: u32 = 0x410f;
+
+/// Any OpenCL object. The loader finds the dispatch table through the first field.
+#[repr(C)]
+#[derive(Clone, Default)]
+pub struct Object {
+    dispatch: usize,
+    pub platform: usize,
+    pub device: usize,
+    twin: usize,
+    /// A buffer's memory.
+    pub memory: usize,
+    pub kernel: String,
+    pub arguments: [usize; 5],
+}
+
+pub fn new_object(object: Object) -> *mut Object {
+    /// By the positions in `cl_icd_dispatch`.
+    static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
+        let mut table = [unsupported as *const () as usize; 200];
+        let queries = [
+            (1, platform_info as *const ()),
+            (2, device_ids as _),
+            (3, device_info as _),
+            (107, function_for_platform as _),
+        ];
+        for (position, function) in queries.into_iter().chain(crate::opencl_run::functions()) {
+            table[position] = function as usize;
+        }
+        table
+    });
+    Box::into_raw(Box::new(Object { dispatch: DISPATCH.as_ptr() as usize, ..object }))
+}
+
+/// Each platform's handle with its devices' handles.
+static HANDLES: LazyLock<Vec<(usize, Vec<usize>)>> = LazyLock::new(|| {
+    let handle = |platform, device, twin| {
+        new_object(Object { platform, device, twin, ..Object::default() }) as usize
+    };
+    let platforms = DESCRIPTION.platforms.iter().enumerate().map(|(platform, described)| {
+        let devices = described.devices.iter().enumerate().flat_map(|(device, it)| {
+            (0..=it.twins).map(move |twin| handle(platform, device, twin))
+        });
+        (handle(platform, 0, 0), devices.collect())
+    });
+    platforms.collect()
+});
+
+extern "C" fn unsupported() -> i32 {
+    INVALID_VALUE
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *mut c_void {
+    // SAFETY: the same contract.
+    unsafe { function_for_platform(null_mut(), name) }
+}
+
+unsafe extern "C" fn function_for_platform(_: *mut Object, name: *const c_char) -> *mut c_void {
+    // SAFETY: the caller passes a terminated string.
+    match unsafe { CStr::from_ptr(name) }.to_bytes() {
+        b"clIcdGetPlatformIDsKHR" => platform_ids as _,
+        b"clGetPlatformInfo" => platform_info as _,
+        b"clFakeExtensionEXT" => unsupported as _,
+        _ => null_mut(),
+    }
+}
+
+unsafe fn list(handles: &[usize], none: i32, room: u32, place: *mut usize, count: *mut u32) -> i32 {
+    let bytes: Vec<u8> = handles.iter().flat_map(|handle| handle.to_ne_bytes()).collect();
+    // SAFETY: the caller passes null or room for `room` handles, and null or a count.
+    unsafe {
+        put_bytes(place.cast(), room as usize * size_of::<usize>(), &bytes);
+        put(count, handles.len() as u32);
+    }
+    if handles.is_empty() { none } else { 0 }
+}
+
+unsafe extern "C" fn platform_ids(room: u32, place: *mut usize, count: *mut u32) -> i32 {
+    match enter("clIcdGetPlatformIDsKHR") {
+        // SAFETY: the same contract.
+        0 => unsafe {
+            list(
+                &HANDLES.iter().map(|(platform, _)| *platform).collect::<Vec<_>>(),
+                PLATFORM_NOT_FOUND,
+                room,
+                place,
+                count,
+            )
+        },
+        error => error,
+    }
+}
+
+unsafe extern "C" fn device_ids(
+    platform: &Object,
+    wanted: u64,
+    room: u32,
+    place: *mut usize,
+    count: *mut u32,
+) -> i32 {
+    let is_wanted = |handle: &&usize| {
+        // SAFETY: handles are never freed.
+        let device = &DESCRIPTION.platforms[platform.platform].devices
+            [unsafe { &*(**handle as *const Object) }.device];
+        !matches!(device.answers.get(&DEVICE_TYPE), Some(Answer::Bytes(kind)) if u64::from(kind[0]) & wanted == 0)
+    };
+    match enter("clGetDeviceIDs") {
+        // SAFETY: the same contract.
+        0 => unsafe {
+            list(
+                &HANDLES[platform.platform].1.iter().filter(is_wanted).copied().collect::<Vec<_>>(),
+                DEVICE_NOT_FOUND,
+                room,
+                place,
+                count,
+            )
+        },
+        error => error,
+    }
+}
+
+unsafe fn answer(
+    call: &str,
+    answers: &Answers,
+    id: u32,
+    room: usize,
+    place: *mut u8,
+    size: *mut usize,
+) -> i32 {
+    // SAFETY: the caller passes null or `room` bytes, and null or a size.
+    unsafe {
+        match (enter_query(call, id), answers.get(&id)) {
+            (0, Some(Answer::Bytes(bytes))) if place.is_null() || room >= bytes.len() => {
+                put_bytes(place, room, bytes) | put(size, bytes.len())
+            }
+            (0, Some(Answer::Size(claimed))) => put(size, *claimed),
+            (0, _) => INVALID_VALUE,
+            (error, _) => error,
+        }
+    }
+}
+
+unsafe extern "C" fn platform_info(
+    platform: &Object,
+    id: u32,
+    room: usize,
+    place: *mut u8,
+    size: *mut usize,
+) -> i32 {
+    // SAFETY: the same contract.
+    unsafe {
+        answer(
+            "clGetPlatformInfo",
+            &DESCRIPTION.platforms[platform.platform].answers,
+            id,
+            room,
+            place,
+            size,
+        )
+    }
+}
+
+unsafe extern "C" fn device_info(
+    device: &Object,
+    id: u32,
+    room: usize,
+    place: *mut u8,
+    size: *mut usize,
+) -> i32 {
+    // SAFETY: the same contract. Both answers that differ between twins have 16 bytes.
+    unsafe {
+        let status = answer(
+            "clGetDeviceInfo",
+            &DESCRIPTION.platforms[device.platform].devices[device.device].answers,
+            id,
+            room,
+            place,
+            size,
+        );
+        if status == 0
+            && device.twin > 0
+            && !place.is_null()
+            && [DEVICE_UUID, DEVICE_PCI_BUS_INFO].contains(&id)
+        {
+            *place.add(4) = (*place.add(4)).wrapping_add(device.twin as u8);
+        }
+        status
+    }
+}

@@ -1,0 +1,98 @@
+//! A program that uses the library as the end-to-end tests ask, and prints what it sees.
+//! It has a `main` of its own for the hook.
+
+#[cfg(target_os = "linux")]
+mod support;
+
+use std::error::Error;
+use std::sync::Arc;
+
+use rendercaps::{Benchmark, Probe, Report, Requirements, Workers};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let count = |probe: Probe| {
+        probe
+            .run()
+            .map(|inventory| println!("{} devices", inventory.devices.len()))
+            .map_err(|error| error.to_string())
+    };
+    match arguments[..] {
+        ["no-hook"] => return Ok(count(Probe::new())?),
+        ["helper", path] => return Ok(count(Probe::new().workers(Workers::Helper(path.into())))?),
+        ["in-process"] => return Ok(count(Probe::new().workers(Workers::InProcess))?),
+        #[cfg(target_os = "linux")]
+        ["fake-machine", devices] => return fake_machine(devices.parse()?),
+        _ => println!("printed before the hook"),
+    }
+    rendercaps::init();
+    let inventory = Probe::new().timeout(std::time::Duration::from_secs(3)).run()?;
+    let listing = Requirements::new().judge(&inventory);
+    match arguments[..] {
+        ["open", id] => match inventory.open(inventory.device(id).ok_or("no such device")?) {
+            Ok(session) => {
+                let opencl = session.opencl().ok_or("not OpenCL")?;
+                let found = [c"clFakeExtensionEXT", c"clMissingEXT"]
+                    .map(|name| opencl.extension_function(name).is_some());
+                println!("{} {:?} {found:?}", opencl.device().name()?, opencl.limits());
+            }
+            Err(error) => println!("{error}"),
+        },
+        ["open-after", script, id] => {
+            std::process::Command::new("sh").args(["-c", script]).status()?;
+            println!("{}", listing.open(id)?.opencl().ok_or("not OpenCL")?.device().name()?);
+        }
+        ["default-session"] => {
+            let threads: Vec<_> = (0..8)
+                .map(|_| std::thread::spawn(|| rendercaps::default_session().unwrap()))
+                .collect();
+            let sessions: Vec<_> =
+                threads.into_iter().map(|thread| thread.join().unwrap()).collect();
+            assert!(sessions.iter().all(|session| Arc::ptr_eq(session, &sessions[0])));
+            println!("{}", sessions[0].device().id);
+            drop(sessions);
+            rendercaps::shutdown_default_session();
+        }
+        ["rank"] => {
+            let score = |session: &rendercaps::Session| {
+                session.device().name.parse::<f64>().map_err(|_| "no number")
+            };
+            listing.rank_by(score).iter().for_each(|(device, score)| {
+                println!("{} {:?}", device.name, score.as_ref().map_err(ToString::to_string))
+            });
+        }
+        ["rank-and-panic"] => {
+            drop(listing.rank_by(|_| -> Result<f64, ()> { panic!("the closure panics") }))
+        }
+        ["select", folder] => {
+            println!("{}", Benchmark::new().cache_folder(folder).select(&listing)?.device.id)
+        }
+        ["panic"] => {
+            std::panic::set_hook(Box::new(|panic| {
+                print!(
+                    "{}",
+                    Report::new(rendercaps::probe().unwrap())
+                        .engine("Host", "2.1")
+                        .fact("Panic", panic)
+                        .markdown()
+                );
+            }));
+            panic!("in process {}", std::process::id());
+        }
+        ["linger"] => drop(std::io::stdin().read_line(&mut String::new())),
+        _ => return Err("unknown scenario".into()),
+    }
+    Ok(())
+}
+
+/// For `benches/peers.sh`: makes a machine with an instant driver, and prints its folder of ICD files.
+#[cfg(target_os = "linux")]
+fn fake_machine(devices: usize) -> Result<(), Box<dyn Error>> {
+    let (machine, mut driver) = (support::Machine::new(), support::devices::h100_icd(1));
+    driver.platforms[0].devices[0].twins = devices - 1;
+    machine.icd("fake", driver);
+    println!("{}", machine.variables()["OCL_ICD_VENDORS"]);
+    machine.keep();
+    Ok(())
+}
