@@ -2,18 +2,18 @@
 # Times rendercaps beside its peers: benches/peers.sh [probe|fake|fleet|bench]...
 #
 # Needs hyperfine, clinfo, clpeak and jq, and nvidia-smi where there is an NVIDIA GPU.
-# It builds the release binary, unless RENDERCAPS names one.
+# It builds the release binary, unless RENDERCAPS names one with an examples folder beside it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 if [ -z "${RENDERCAPS:-}" ]; then
-    cargo build --quiet --release --bin rendercaps --example test-host
+    cargo build --quiet --release --bin rendercaps --example test-host --example floor
     RENDERCAPS=$PWD/target/release/rendercaps
 fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export RENDERCAPS_CACHE_DIR=$work/cache
 ln -s "$RENDERCAPS" "$work/rendercaps"
-PATH=$work:$PATH
+PATH=$work:$(dirname "$RENDERCAPS")/examples:$PATH
 
 # An NVIDIA driver is still tearing down the last run for a while after it has ended.
 has_nvidia() { command -v nvidia-smi >/dev/null; }
@@ -31,21 +31,22 @@ probe() {
     echo "This machine's drivers"
     rendercaps select >/dev/null
     rendercaps report --format json -o "$work/now.json"
-    local peers=(clinfo 'clinfo -l')
-    if has_nvidia; then peers+=("sh -c 'clinfo; nvidia-smi -q'"); fi
+    local peers=(clinfo 'clinfo -l' 'floor opencl')
+    if has_nvidia; then peers+=("sh -c 'clinfo; nvidia-smi -q'" 'floor cuda'); fi
     compare --warmup 2 "${pace[@]}" 'rendercaps report' 'rendercaps list' 'rendercaps doctor' \
         'rendercaps select' "rendercaps diff $work/now.json" "${peers[@]}"
+    if [ -x /usr/bin/time ]; then peak_memory 'the report' rendercaps report; fi
 }
 
 fake() {
     for devices in 1 256; do
         echo "An instant fake driver with $devices devices"
         local vendors
-        vendors=$("$(dirname "$RENDERCAPS")/examples/test-host" fake-machine "$devices")
+        vendors=$(test-host fake-machine "$devices")
         OCL_ICD_VENDORS=$vendors OCL_ICD_FILENAMES='' compare --warmup 2 --runs 30 \
-            'rendercaps report --backend cpu,opencl' 'rendercaps report --backend cpu,opencl --format json' \
-            'rendercaps report --backend cpu,opencl --format markdown' 'rendercaps list --backend cpu,opencl' \
-            'rendercaps doctor --backend cpu,opencl' clinfo 'clinfo --json' 'clinfo -l'
+            'rendercaps report --backend opencl' 'rendercaps report --backend opencl --format json' \
+            'rendercaps report --backend opencl --format markdown' 'rendercaps list --backend opencl' \
+            'rendercaps doctor --backend opencl' clinfo 'clinfo --json' 'clinfo -l'
         rm -rf "$(dirname "$vendors")"
     done
 }

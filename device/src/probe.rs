@@ -7,11 +7,15 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::text::printable;
 use crate::worker::{Launcher, WorkerError, Workers};
 use crate::{Backend, Inventory, system};
 
 /// How long a driver may take before a user is told that it is being waited for.
 const NOTICEABLE: Duration = Duration::from_millis(500);
+/// The drivers decide how long a probe takes, so on a small machine their workers get the cores
+/// first. Our own fact-finding starts after this, or as soon as one backend is done.
+const HEAD_START: Duration = Duration::from_millis(5);
 
 /// Told what is being waited for or worked on, whenever that may have changed.
 #[derive(Clone)]
@@ -92,24 +96,29 @@ impl Probe {
             ..Inventory::default()
         };
         thread::scope(|scope| {
-            let (running, all_done) = channel::<()>();
+            let (finished, all_done) = channel();
             let spawn = |backend: &Backend| {
-                let (implementation, running) = (backend.implementation(), running.clone());
+                let (implementation, finished) = (backend.implementation(), finished.clone());
                 thread::Builder::new().spawn_scoped(scope, move || {
-                    let _until_done = running;
-                    implementation.probe(&launcher.crew())
+                    let found = implementation.probe(&launcher.crew());
+                    let _ = finished.send(());
+                    found
                 })
             };
-            let threads = self.backends.iter().map(spawn).collect::<Result<Vec<_>, _>>()?;
-            drop(running);
+            let (local, with_drivers): (Vec<_>, Vec<_>) =
+                self.backends.iter().partition(|backend| **backend == Backend::Cpu);
+            let threads = with_drivers.into_iter().map(spawn).collect::<Result<Vec<_>, _>>()?;
+            drop(finished);
+
+            let _ = all_done.recv_timeout(HEAD_START);
             inventory.system = system::collect(&launcher.variables);
-            while all_done.recv_timeout(NOTICEABLE) == Err(RecvTimeoutError::Timeout) {
+            for backend in local {
+                inventory.absorb(backend.implementation().probe(&launcher.crew())?);
+            }
+            while all_done.recv_timeout(NOTICEABLE) != Err(RecvTimeoutError::Disconnected) {
                 let awaited = launcher.awaited();
-                if !awaited.is_empty() {
-                    (self.progress.0)(&crate::text::printable(&format!(
-                        "waiting for {}",
-                        awaited.join(", ")
-                    )));
+                if started.elapsed() >= NOTICEABLE && !awaited.is_empty() {
+                    (self.progress.0)(&printable(&format!("waiting for {}", awaited.join(", "))));
                 }
             }
             for thread in threads {
@@ -127,7 +136,7 @@ impl Probe {
                 "{} driver {}: {} {}",
                 driver.backend, driver.name, driver.status, driver.message
             );
-            log::log!(level, "{}", crate::text::printable(line.to_string().trim_end()));
+            log::log!(level, "{}", printable(line.to_string().trim_end()));
         }
         log::info!("probed {} devices in {:.1?}", inventory.devices.len(), started.elapsed());
         Ok(inventory)

@@ -228,15 +228,18 @@ fn a_driver_that_forks_neither_stalls_the_probe_nor_leaves_a_process() {
 
 #[test]
 fn workers_die_with_their_parent() {
-    let machine = Machine::new();
-    machine.cuda(machine.journalled(cuda_driver([]).with("cuInit", Action::Hang)));
-    let mut parent = machine.command(&["report", "--timeout", "500"]).spawn().unwrap();
-    wait_until("the worker hangs", || !machine.callers("cuInit").is_empty());
-    parent.kill().unwrap();
-    parent.wait().unwrap();
-    wait_until("the worker is gone", || {
-        states_in_group(machine.callers("cuInit")[0]).iter().all(|state| state == "Z")
-    });
+    // A driver that hangs while it loads holds the dynamic loader's lock.
+    for point in ["load", "cuInit"].repeat(5) {
+        let machine = Machine::new();
+        machine.cuda(machine.journalled(cuda_driver([]).with(point, Action::Hang)));
+        let mut parent = machine.command(&["report", "--timeout", "500"]).spawn().unwrap();
+        wait_until("the worker hangs", || !machine.callers(point).is_empty());
+        parent.kill().unwrap();
+        parent.wait().unwrap();
+        wait_until("the worker is gone", || {
+            states_in_group(machine.callers(point)[0]).iter().all(|state| state == "Z")
+        });
+    }
 }
 
 #[test]

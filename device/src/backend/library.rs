@@ -1,7 +1,10 @@
 //! Loading driver libraries. They are never unloaded, since few survive that.
 
 use std::ffi::c_void;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Barrier};
+use std::thread::{self, JoinHandle};
 
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +66,21 @@ impl Library {
         let path = file_holding(address)?;
         Some(path.canonicalize().unwrap_or(path).to_string_lossy().into_owned())
     }
+}
+
+/// Starts a thread that runs while drivers load, and waits until it does.
+///
+/// Starting a thread takes the dynamic loader's lock, which a driver that is loading holds, perhaps
+/// for ever. For the same reason `work` must not use thread-local storage, as channels do.
+pub fn spawn_before_loading(work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
+    let started = Arc::new(Barrier::new(2));
+    let also_started = started.clone();
+    let thread = thread::Builder::new().spawn(move || {
+        also_started.wait();
+        work();
+    })?;
+    started.wait();
+    Ok(thread)
 }
 
 #[cfg(unix)]

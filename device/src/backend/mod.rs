@@ -1,7 +1,8 @@
 //! One folder per backend. Each implements [`Implementation`] and has one line in the list below.
 
 mod identity;
-mod library;
+pub(crate) mod library;
+mod prefault;
 
 pub(crate) use identity::Identity;
 

@@ -157,7 +157,7 @@ impl Benchmark {
                 .unwrap_or(64 << 20),
         };
         let crew = launcher.crew();
-        let mut worker: Worker<Message> = crew.start(
+        let mut worker: Worker<Vec<Message>> = crew.start(
             Job::Bench(request),
             &device.backend.implementation().isolating_variables(device, inventory),
         )?;
@@ -165,13 +165,13 @@ impl Benchmark {
             (self.progress.0)(&printable(&format!("{}: {}", device.name, worker.call())));
             worker.awaited_as(&device.id)
         });
-        let transcript = worker.finish()?;
+        let (messages, ending) = worker.finish()?;
 
         let mut measurement = Measurement { id: device.id.clone(), ..Measurement::default() };
-        measurement.error = transcript
+        measurement.error = ending
             .failure(self.timeout)
-            .map(|(_, failure)| [vec![failure], transcript.output.clone()].concat().join("; "));
-        for message in transcript.messages {
+            .map(|(_, failure)| [vec![failure], ending.output.clone()].concat().join("; "));
+        for message in messages {
             match message {
                 Message::WorkGroupMultiple(multiple) => measurement.work_group_multiple = multiple,
                 Message::Image(image) => measurement.image = Some(image.into_vec()),

@@ -1,9 +1,10 @@
 //! The worker's side: the hook that turns a process into a worker.
 
-use std::io;
+use std::io::{self, Read};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Job, Sink, WORKER_ARGUMENT, os};
+use crate::backend::library::spawn_before_loading;
 
 static HOOKED: AtomicBool = AtomicBool::new(false);
 
@@ -30,13 +31,17 @@ pub(super) fn is_hooked() -> bool {
 fn serve(job: &[u8]) -> io::Result<()> {
     let job: Job = serde_json::from_slice(job)?;
     let (mut lifeline, channel) = os::take_standard_streams()?;
-    std::thread::Builder::new().spawn(move || {
-        let _ = io::copy(&mut lifeline, &mut io::sink());
+    let watcher = spawn_before_loading(move || {
+        // The host never writes, so this returns when its end closes.
+        let _ = lifeline.read_exact(&mut [0]);
         os::leave_with_descendants();
     })?;
     let mut sink = Sink::new(channel);
     job.run(&mut sink);
     os::close_driver_output()?;
     sink.end();
+    // Leaving now would start teardown on the very core where the host has just been woken, and
+    // cost it milliseconds. The host ends this process once it has the answer.
+    let _ = watcher.join();
     Ok(())
 }

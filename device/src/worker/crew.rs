@@ -8,9 +8,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use serde::de::DeserializeOwned;
-
-use super::{Job, Sink, WORKER_ARGUMENT, Worker, child, os};
+use super::{Job, Listener, Sink, WORKER_ARGUMENT, Worker, child, os};
 use crate::system::variables;
 
 /// How often a waiting host looks up, to show progress and to notice a silent death.
@@ -100,11 +98,11 @@ pub(crate) struct Crew<'a> {
 
 impl Crew<'_> {
     /// Starts `job` with the variables in `environment` changed.
-    pub fn start<M: DeserializeOwned + Send + 'static>(
+    pub fn start<L: Listener>(
         &self,
         job: Job,
         environment: &[(&str, &str)],
-    ) -> Result<Worker<M>, WorkerError> {
+    ) -> Result<Worker<L>, WorkerError> {
         let (program, helper) = match &self.launcher.workers {
             Workers::ThisProgram => (os::this_program()?, false),
             Workers::Helper(path) => (path.clone(), true),

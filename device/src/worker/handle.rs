@@ -20,6 +20,24 @@ const KEPT_OUTPUT: usize = 2048;
 /// How long to wait for a stream's end, or for an exit status, once the other has come. Only a
 /// driver that has handed its streams to a process of its own makes us wait this long.
 const GRACE: Duration = Duration::from_millis(250);
+/// Unmapping a worker's drivers takes a core for milliseconds, so it waits until the host has used
+/// the answer. If the host exits sooner, the lifeline ends the worker.
+const TEARDOWN_DELAY: Duration = Duration::from_millis(10);
+
+/// Takes in a worker's messages as they arrive, while the worker goes on.
+pub(crate) trait Listener: Default + Send + 'static {
+    type Message: DeserializeOwned;
+
+    fn hear(&mut self, message: Self::Message);
+}
+
+impl<M: DeserializeOwned + Send + 'static> Listener for Vec<M> {
+    type Message = M;
+
+    fn hear(&mut self, message: M) {
+        self.push(message);
+    }
+}
 
 /// How a worker ended.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,9 +48,8 @@ pub(crate) enum Fate {
     TimedOut,
 }
 
-/// All that a worker said, however it ended.
-pub(crate) struct Transcript<M> {
-    pub messages: Vec<M>,
+/// How a worker ended, and what it printed.
+pub(crate) struct Ending {
     pub fate: Fate,
     /// The last driver call that it announced.
     call: String,
@@ -41,7 +58,7 @@ pub(crate) struct Transcript<M> {
     elapsed: Duration,
 }
 
-impl<M> Transcript<M> {
+impl Ending {
     /// What went wrong, naming the call.
     pub fn failure(&self, timeout: Duration) -> Option<(DriverStatus, String)> {
         let call = if self.call.is_empty() { "start-up" } else { &self.call };
@@ -66,18 +83,18 @@ impl<M> Transcript<M> {
 }
 
 /// What the attending threads have received so far.
-struct Received<M> {
+struct Received<L> {
     greeted: bool,
-    messages: Vec<M>,
+    listener: L,
     call: String,
     output: VecDeque<u8>,
     /// When the answer ended, and whether with its end marker.
     ended: Option<(Instant, bool)>,
 }
 
-pub(crate) struct Worker<M> {
+pub(crate) struct Worker<L> {
     process: Option<Child>,
-    received: Arc<Mutex<Received<M>>>,
+    received: Arc<Mutex<Received<L>>>,
     /// Disconnects when the drivers' output has ended.
     output_open: Receiver<()>,
     started: Instant,
@@ -88,7 +105,7 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl<M: DeserializeOwned + Send + 'static> Worker<M> {
+impl<L: Listener> Worker<L> {
     /// Starts listening. `bell` rings at the first message and at the end.
     pub(super) fn attend(
         mut process: Option<Child>,
@@ -99,7 +116,7 @@ impl<M: DeserializeOwned + Send + 'static> Worker<M> {
         let (still_open, output_open) = channel();
         let received = Arc::new(Mutex::new(Received {
             greeted: false,
-            messages: Vec::new(),
+            listener: L::default(),
             call: String::new(),
             output: VecDeque::new(),
             ended: None,
@@ -124,22 +141,21 @@ impl<M: DeserializeOwned + Send + 'static> Worker<M> {
     }
 }
 
-fn read_answers<M: DeserializeOwned>(
+fn read_answers<L: Listener>(
     answers: PipeReader,
-    received: &Mutex<Received<M>>,
+    received: &Mutex<Received<L>>,
     bell: &Sender<()>,
 ) -> Option<()> {
     let mut answers = BufReader::with_capacity(1 << 16, answers);
     wire::await_greeting(&mut answers).then_some(())?;
     lock(received).greeted = true;
-    let mut buffer = Vec::new();
+    let (mut buffer, mut first) = (Vec::new(), true);
     loop {
         match wire::read_frame(&mut answers, &mut buffer).ok()? {
             Frame::Call(call) => lock(received).call = call,
             Frame::Message(message) => {
-                let messages = &mut lock(received).messages;
-                messages.push(message);
-                if messages.len() == 1 {
+                lock(received).listener.hear(message);
+                if std::mem::take(&mut first) {
                     let _ = bell.send(());
                 }
             }
@@ -148,7 +164,7 @@ fn read_answers<M: DeserializeOwned>(
     }
 }
 
-fn read_output<M>(mut output: impl Read, received: &Mutex<Received<M>>) {
+fn read_output<L>(mut output: impl Read, received: &Mutex<Received<L>>) {
     let mut chunk = [0; 8192];
     while let Ok(length @ 1..) = output.read(&mut chunk) {
         let kept = &mut lock(received).output;
@@ -158,7 +174,7 @@ fn read_output<M>(mut output: impl Read, received: &Mutex<Received<M>>) {
     }
 }
 
-impl<M> Worker<M> {
+impl<L: Listener> Worker<L> {
     pub fn is_done(&mut self) -> bool {
         if lock(&self.received).ended.is_some() {
             return true;
@@ -178,9 +194,9 @@ impl<M> Worker<M> {
         if self.is_done() { Vec::new() } else { vec![name.to_owned()] }
     }
 
-    /// Looks at the messages so far.
-    pub fn peek<T>(&self, look: impl FnOnce(&[M]) -> T) -> T {
-        look(&lock(&self.received).messages)
+    /// Looks at what has been heard so far.
+    pub fn peek<T>(&self, look: impl FnOnce(&L) -> T) -> T {
+        look(&lock(&self.received).listener)
     }
 
     /// The last driver call that it announced.
@@ -188,8 +204,8 @@ impl<M> Worker<M> {
         lock(&self.received).call.clone()
     }
 
-    /// Ends the worker, which has timed out unless it is done.
-    pub fn finish(mut self) -> Result<Transcript<M>, WorkerError> {
+    /// Ends the worker, which has timed out unless it is done, and gives all that it said.
+    pub fn finish(mut self) -> Result<(L, Ending), WorkerError> {
         let fate = match self.is_done() {
             _ if self.has_finished() => Fate::Finished,
             true => Fate::Died(self.cause_of_death()),
@@ -202,13 +218,13 @@ impl<M> Worker<M> {
         if let (Fate::Died(how), false) = (&fate, received.greeted) {
             return Err(WorkerError::NotAWorker(how.clone()));
         }
-        Ok(Transcript {
-            messages: std::mem::take(&mut received.messages),
+        let ending = Ending {
             fate,
             call: std::mem::take(&mut received.call),
             output: last_lines(received.output.make_contiguous()),
             elapsed: received.ended.map_or_else(Instant::now, |(at, _)| at) - self.started,
-        })
+        };
+        Ok((std::mem::take(&mut received.listener), ending))
     }
 
     fn cause_of_death(&mut self) -> String {
@@ -239,14 +255,21 @@ fn last_lines(mut output: &[u8]) -> Vec<String> {
     lines
 }
 
-impl<M> Drop for Worker<M> {
+impl<L> Drop for Worker<L> {
     fn drop(&mut self) {
         let Some(mut process) = self.process.take() else { return };
-        os::kill(&mut process);
+        let finished = matches!(lock(&self.received).ended, Some((_, true)));
+        if !finished {
+            os::kill(&mut process);
+        }
         // Teardown takes 50 ms and more on NVIDIA, and a process stuck in a kernel driver
         // outlives SIGKILL, so another thread collects it.
-        if matches!(process.try_wait(), Ok(None)) {
-            let _ = thread::Builder::new().spawn(move || process.wait());
-        }
+        let _ = thread::Builder::new().spawn(move || {
+            if finished {
+                thread::sleep(TEARDOWN_DELAY);
+                os::kill(&mut process);
+            }
+            process.wait()
+        });
     }
 }

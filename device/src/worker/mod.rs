@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use child::init;
 pub(crate) use crew::{Crew, Launcher};
 pub use crew::{WorkerError, Workers};
-pub(crate) use handle::{Fate, Transcript, Worker};
+pub(crate) use handle::{Ending, Fate, Listener, Worker};
 pub(crate) use wire::Sink;
 
 use crate::{Backend, bench};

@@ -122,11 +122,14 @@ mod platform {
 
     /// Points a standard stream at `file`, both for the C runtime and for Win32.
     fn redirect(descriptor: i32, stream: STD_HANDLE, file: File) -> io::Result<()> {
-        let handle = file.into_raw_handle();
-        // SAFETY: the handle is open and nothing else owns it. It stays open until the process ends.
+        // SAFETY: the C runtime takes over the file's handle, and gives `descriptor` a duplicate of
+        // its own. That duplicate, which stays open until it is replaced, is what Win32 gets.
         let redirected = unsafe {
-            let opened = libc::open_osfhandle(handle as isize, 0);
-            opened >= 0 && libc::dup2(opened, descriptor) == 0 && SetStdHandle(stream, handle) != 0
+            let opened = libc::open_osfhandle(file.into_raw_handle() as isize, 0);
+            opened >= 0
+                && libc::dup2(opened, descriptor) == 0
+                && libc::close(opened) == 0
+                && SetStdHandle(stream, libc::get_osfhandle(descriptor) as _) != 0
         };
         if redirected { Ok(()) } else { Err(io::Error::last_os_error()) }
     }
@@ -142,10 +145,12 @@ mod platform {
         Ok((lifeline.into(), channel.into()))
     }
 
-    /// Delivers the drivers' output. The host sees its end when this process dies.
+    /// Lets the host see the end of the drivers' output without waiting for this process to die.
     pub fn close_driver_output() -> io::Result<()> {
         super::flush_c_streams();
-        redirect(2, STD_ERROR_HANDLE, File::options().write(true).open("NUL")?)
+        let null = || File::options().write(true).open("NUL");
+        redirect(1, STD_OUTPUT_HANDLE, null()?)?;
+        redirect(2, STD_ERROR_HANDLE, null()?)
     }
 
     /// Ends the process without detaching the drivers' DLLs, which is slow or crashes.

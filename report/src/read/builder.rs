@@ -52,6 +52,7 @@ impl Builder {
     /// Starts the platform's list of devices.
     pub fn declare_devices(&mut self, count: &str) -> Result<(), ReadError> {
         self.drop_repeated_platform();
+        self.inventory.truncated |= count_in(count).is_none();
         self.declared_devices.push(count_in(count).unwrap_or(0));
         if self.declared_devices.len() > self.inventory.platforms.len() {
             self.start_platform()?;
@@ -75,7 +76,6 @@ impl Builder {
     pub fn start_device(&mut self, backend: Backend) -> Result<&mut Device, ReadError> {
         if backend == Backend::OpenCl && self.declared_devices.is_empty() {
             // The start of the report is missing.
-            self.inventory.truncated = true;
             self.declare_devices("")?;
         }
         check_counts(&self.inventory)?;

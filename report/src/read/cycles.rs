@@ -201,6 +201,8 @@ impl<'a> Reader<'a> {
                 .for_each(|platform| platform.driver = Some(value.to_owned())),
             _ if builder.continue_wrapped(original) => {}
             _ => match name_for(CYCLES_PLATFORM, label).or(name_for(CYCLES_DEVICE, label)) {
+                // Without its colon, a label is the start of a line that was cut.
+                Some(_) if !original.contains(':') => {}
                 Some(name) => builder.set(name, value),
                 None => self.further_line(label, value),
             },

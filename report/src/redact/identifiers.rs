@@ -72,11 +72,8 @@ impl Identifiers {
     pub fn placeholder_for(&mut self, name: &str, value: &Value) -> Option<String> {
         /// More than a machine has. It bounds the work on a forged report.
         const MOST_SHAPELESS: usize = 256;
-        // Our own tables have no numeric identifier, and most properties are numbers.
-        if value.as_text().is_none()
-            && (name.starts_with("CU_") || name.starts_with("CL_"))
-            && !name.contains("SERIAL")
-        {
+        // Most properties are small numbers, flags or lists, and no identifier is.
+        if value.as_text().is_none() && value.as_number().is_none_or(|number| number < 100_000) {
             return None;
         }
         let (kind, written) = (kind_of(name)?, value.to_string());

@@ -78,7 +78,7 @@ fn act(action: &Action) -> i32 {
             Action::Hang => std::thread::sleep(Duration::from_secs(600)),
             Action::Sleep(milliseconds) => std::thread::sleep(Duration::from_millis(*milliseconds)),
             Action::Print(text) => {
-                drop(libc::printf(c"%s".as_ptr(), CString::new(text.as_str()).unwrap().as_ptr()))
+                _ = libc::printf(c"%s".as_ptr(), CString::new(text.as_str()).unwrap().as_ptr())
             }
             Action::PrintError(text) => eprint!("{text}"),
             Action::ReadInput => drop(std::io::stdin().read_line(&mut String::new())),

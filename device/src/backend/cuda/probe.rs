@@ -9,18 +9,18 @@ use crate::{Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFa
 
 pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     let job = |library: &str| Job::Probe(Backend::Cuda, library.into());
-    let mut cuda: Worker<Message> = crew.start(job(LIBRARY), &[])?;
+    let mut cuda: Worker<Vec<Message>> = crew.start(job(LIBRARY), &[])?;
     // NVML runs beside the slow cuInit, but is not worth a process where there is no CUDA.
-    crew.wait(|| if cuda.peek(<[_]>::is_empty) { cuda.awaited_as(LIBRARY) } else { Vec::new() });
+    crew.wait(|| if cuda.peek(Vec::is_empty) { cuda.awaited_as(LIBRARY) } else { Vec::new() });
     let loaded = cuda.peek(|messages| matches!(messages.first(), Some(Message::Loaded { .. })));
     let nvml = loaded.then(|| crew.start(job(nvml::LIBRARY), &[])).transpose()?;
     crew.wait(|| cuda.awaited_as(LIBRARY));
 
-    let mut transcript = cuda.finish()?;
+    let (messages, ending) = cuda.finish()?;
     let mut driver = Driver::new(Backend::Cuda, LIBRARY);
     let mut found = Inventory::default();
     let mut cuda_version = None;
-    for message in std::mem::take(&mut transcript.messages) {
+    for message in messages {
         match message {
             Message::NotLoaded(error) if error.fault == LoadFault::MissingLibrary => {
                 driver.end(DriverStatus::Absent, error.message);
@@ -55,7 +55,7 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
             }
         }
     }
-    transcript.blame(&mut driver, crew.launcher.timeout);
+    ending.blame(&mut driver, crew.launcher.timeout);
 
     let helper = match nvml {
         Some(nvml) if !found.devices.is_empty() => add_nvml(crew, nvml, &mut driver, &mut found.devices)?,
@@ -73,11 +73,11 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
 }
 
 /// Adds NVML's facts. It gets a driver's entry of its own only if it crashed or hung.
-fn add_nvml(crew: &Crew, mut worker: Worker<nvml::Message>, cuda: &mut Driver, devices: &mut [Device]) -> Result<Option<Driver>, WorkerError> {
+fn add_nvml(crew: &Crew, mut worker: Worker<Vec<nvml::Message>>, cuda: &mut Driver, devices: &mut [Device]) -> Result<Option<Driver>, WorkerError> {
     crew.wait(|| worker.awaited_as(nvml::LIBRARY));
-    let transcript = worker.finish()?;
+    let (messages, ending) = worker.finish()?;
     devices.iter_mut().for_each(Device::summarize);
-    for message in &transcript.messages {
+    for message in &messages {
         match message {
             nvml::Message::DriverVersion(version) => cuda.version = Some(version.clone()),
             nvml::Message::Display(address, active) => {
@@ -89,8 +89,8 @@ fn add_nvml(crew: &Crew, mut worker: Worker<nvml::Message>, cuda: &mut Driver, d
     }
     let mut helper = Driver::new(Backend::Cuda, nvml::LIBRARY);
     helper.role = DriverRole::Helper;
-    transcript.blame(&mut helper, crew.launcher.timeout);
-    Ok((transcript.fate != Fate::Finished).then_some(helper))
+    ending.blame(&mut helper, crew.launcher.timeout);
+    Ok((ending.fate != Fate::Finished).then_some(helper))
 }
 
 /// `580.178.04` in `libcuda.so.580.178.04`. Tegra and WSL have `libcuda.so.1.1`, which is no version.

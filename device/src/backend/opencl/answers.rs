@@ -8,10 +8,10 @@ use super::properties::{DEVICE, LOADER, PLATFORM};
 use super::query::{Answer, LoadedIcd, Message, Request};
 use crate::backend::library::LoadError;
 use crate::property::Property;
-use crate::worker::{Crew, Job, Transcript, Worker, WorkerError};
+use crate::worker::{Crew, Job, Listener, Worker, WorkerError};
 use crate::{Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, Platform, Properties};
 
-pub(super) fn start(crew: &Crew, request: &Request, environment: &[(&str, &str)]) -> Result<Worker<Message>, WorkerError> {
+pub(super) fn start(crew: &Crew, request: &Request, environment: &[(&str, &str)]) -> Result<Worker<Answers>, WorkerError> {
     let request = serde_json::to_value(request).map_err(std::io::Error::other)?;
     crew.start(Job::Probe(Backend::OpenCl, request), environment)
 }
@@ -40,24 +40,26 @@ pub(super) struct Answers {
     /// By position in the request.
     pub icds: BTreeMap<usize, Result<LoadedIcd, LoadError>>,
     pub platforms: Vec<SeenPlatform>,
-    /// The worker's fate and output. Its messages are used up.
-    pub transcript: Transcript<Message>,
+}
+
+impl Default for Answers {
+    fn default() -> Self {
+        let mut loader = Driver::new(Backend::OpenCl, LOADER_LIBRARY);
+        loader.role = DriverRole::Loader;
+        Self { loader, about_loader: Properties::default(), icds: BTreeMap::new(), platforms: Vec::new() }
+    }
+}
+
+impl Listener for Answers {
+    type Message = Message;
+
+    fn hear(&mut self, message: Message) {
+        self.take(message);
+    }
 }
 
 impl Answers {
-    pub fn of(worker: Worker<Message>) -> Result<Self, WorkerError> {
-        let mut transcript = worker.finish()?;
-        let messages = std::mem::take(&mut transcript.messages);
-        let mut loader = Driver::new(Backend::OpenCl, LOADER_LIBRARY);
-        loader.role = DriverRole::Loader;
-        let mut answers = Self { loader, about_loader: Properties::default(), icds: BTreeMap::new(), platforms: Vec::new(), transcript };
-        for message in messages {
-            answers.take(message);
-        }
-        answers.loader.version = answers.about_loader.text("CL_ICDL_VERSION").map(str::to_owned);
-        Ok(answers)
-    }
-
+    /// `None` if the message is about a platform or a device that has not been announced.
     fn take(&mut self, message: Message) -> Option<()> {
         let current = self.platforms.last_mut();
         match message {
@@ -66,7 +68,8 @@ impl Answers {
                 self.loader.end(DriverStatus::Absent, error.message);
             }
             Message::Loader(Err(error)) => fail_to_load(&mut self.loader, &error),
-            Message::AboutLoader(answer) => record(LOADER, answer, &mut self.about_loader, &mut Properties::default()),
+            Message::AboutLoader(answer) => { record(LOADER, answer, &mut self.about_loader, &mut Properties::default());
+                self.loader.version = self.about_loader.text("CL_ICDL_VERSION").map(str::to_owned); }
             Message::Icd(position, state) => drop(self.icds.insert(position, state)),
             Message::PlatformsFailed(error) => self.loader.end(DriverStatus::Failed, format!("clGetPlatformIDs failed: {error}")),
             Message::Platform(handle) => self.platforms.push(SeenPlatform { handle, ..SeenPlatform::default() }),

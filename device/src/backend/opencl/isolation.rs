@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::answers::{Answers, add_driver, start};
 use super::icd::{self, Registration};
-use super::query::{Message, Request};
-use crate::worker::{Crew, Worker, WorkerError};
+use super::query::Request;
+use crate::worker::{Crew, Ending, Worker, WorkerError};
 use crate::{DriverStatus, Inventory};
 
 /// Pairs grow with the square of the ICDs, and each is a process. This covers eight ICDs.
@@ -16,20 +16,20 @@ const FAIR_SHARE: u32 = 4;
 
 pub(super) struct Isolation<'a> {
     loader: Answers,
-    alone: Vec<(&'a Registration, Worker<Message>)>,
+    alone: Vec<(&'a Registration, Worker<Answers>)>,
     /// By the positions of both members in `alone`.
-    pairs: BTreeMap<(usize, usize), Worker<Message>>,
+    pairs: BTreeMap<(usize, usize), Worker<Answers>>,
     ignored: Vec<&'a Registration>,
 }
 
 impl<'a> Isolation<'a> {
     /// Probes each ICD alone, then the healthy ones in pairs, until all have ended or until
     /// `together` turns out to have been merely slow.
-    pub fn run(crew: &Crew, registrations: &'a [Registration], together: &mut Worker<Message>) -> Result<Self, WorkerError> {
+    pub fn run(crew: &Crew, registrations: &'a [Registration], together: &mut Worker<Answers>) -> Result<Self, WorkerError> {
         // A loader names itself only after loading every ICD, so this one is shown none.
         let mut about = start(crew, &Request::AboutLoader, &icd::only(icd::NOTHING))?;
         crew.wait_until(crew.elapsed() + crew.launcher.timeout.min(Duration::from_secs(8)) / 8, || about.awaited_as("OpenCL"));
-        let loader = Answers::of(about)?;
+        let (loader, _) = about.finish()?;
 
         let (read, ignored): (Vec<_>, _) = registrations.iter().partition(|registration| registration.is_read_by(loader.dialect()));
         let alone = read.into_iter().map(|registration| {
@@ -58,7 +58,7 @@ impl<'a> Isolation<'a> {
         if crew.elapsed() > timeout - timeout / FAIR_SHARE {
             return Ok(());
         }
-        let loaded = |messages: &[Message]| matches!(messages.first(), Some(Message::Icd(_, Ok(_))));
+        let loaded = |answers: &Answers| matches!(answers.icds.get(&0), Some(Ok(_)));
         let healthy = || self.alone.iter().enumerate().filter(|(_, (_, worker))| worker.has_finished() && worker.peek(loaded));
         for (second, (later, _)) in healthy() {
             for (first, (earlier, _)) in healthy().take_while(|(first, _)| *first < second) {
@@ -71,16 +71,16 @@ impl<'a> Isolation<'a> {
         Ok(())
     }
 
-    pub fn conclude(self, crew: &Crew, together: Answers) -> Result<Inventory, WorkerError> {
+    pub fn conclude(self, crew: &Crew, together: &Ending) -> Result<Inventory, WorkerError> {
         let timeout = crew.launcher.timeout;
         let mut found = Inventory { drivers: vec![self.loader.loader], loader: self.loader.about_loader, ..Inventory::default() };
         let mut positions = Vec::new();
         for (registration, worker) in self.alone {
-            let (alone, mut driver) = (Answers::of(worker)?, registration.as_driver());
+            let ((alone, ending), mut driver) = (worker.finish()?, registration.as_driver());
             if registration.is_usable() {
                 alone.describe_icd(0, &mut driver);
             }
-            alone.transcript.blame(&mut driver, timeout);
+            ending.blame(&mut driver, timeout);
             let position = add_driver(&mut found, driver);
             positions.push(position);
             if found.drivers[position].duplicate_of.is_none() {
@@ -88,20 +88,20 @@ impl<'a> Isolation<'a> {
             }
         }
         for ((first, second), worker) in self.pairs {
-            let transcript = worker.finish()?;
-            let Some((_, failure)) = transcript.failure(timeout) else { continue };
+            let (_, ending) = worker.finish()?;
+            let Some((_, failure)) = ending.failure(timeout) else { continue };
             for (own, other) in [(first, second), (second, first)] {
                 let other = found.drivers[positions[other]].name.clone();
                 let driver = &mut found.drivers[positions[own]];
                 driver.message = format!("it works alone, but together with {other} it {failure}");
                 driver.conflicts_with.push(other);
-                driver.output.clone_from(&transcript.output);
+                driver.output.clone_from(&ending.output);
             }
         }
         let explained = found.drivers.iter().any(|driver| driver.is_dangerous() || !driver.conflicts_with.is_empty());
         if !explained {
             let loader = &mut found.drivers[0];
-            together.transcript.blame(loader, timeout);
+            together.blame(loader, timeout);
             if loader.status != DriverStatus::Ok {
                 loader.message.push_str(", although no ICD fails alone or in a pair");
             }

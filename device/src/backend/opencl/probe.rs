@@ -6,7 +6,7 @@ use super::answers::{Answers, add_driver, start};
 use super::icd::{self, Registration};
 use super::isolation::Isolation;
 use super::query::Request;
-use crate::worker::{Crew, WorkerError};
+use crate::worker::{Crew, Ending, WorkerError};
 use crate::{DriverStatus, Inventory};
 
 /// How long the ICDs get together before each is also tried alone.
@@ -21,17 +21,17 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     if !together.has_finished() && crew.launcher.is_isolated() && !registrations.is_empty() {
         let isolation = Isolation::run(crew, &registrations, &mut together)?;
         if !together.has_finished() {
-            return isolation.conclude(crew, Answers::of(together)?);
+            return isolation.conclude(crew, &together.finish()?.1);
         }
     }
     crew.wait(|| together.awaited_as("OpenCL"));
-    assemble(crew, &registrations, Answers::of(together)?)
+    assemble(crew, &registrations, together.finish()?)
 }
 
-fn assemble(crew: &Crew, registrations: &[Registration], mut together: Answers) -> Result<Inventory, WorkerError> {
+fn assemble(crew: &Crew, registrations: &[Registration], (mut together, ending): (Answers, Ending),) -> Result<Inventory, WorkerError> {
     let dialect = together.dialect();
     let mut loader = together.loader.clone();
-    together.transcript.blame(&mut loader, crew.launcher.timeout);
+    ending.blame(&mut loader, crew.launcher.timeout);
     let loader_works = loader.status == DriverStatus::Ok;
     let mut found = Inventory { drivers: vec![loader], ..Inventory::default() };
 
@@ -76,12 +76,12 @@ fn assemble(crew: &Crew, registrations: &[Registration], mut together: Answers) 
     // The loader drops an ICD without a word. Loading it alone shows why.
     crew.wait(|| unexplained.iter_mut().flat_map(|(owner, worker)| worker.awaited_as(&found.drivers[*owner].name)).collect());
     for (owner, worker) in unexplained {
-        let (alone, driver) = (Answers::of(worker)?, &mut found.drivers[owner]);
+        let ((alone, ending), driver) = (worker.finish()?, &mut found.drivers[owner]);
         alone.describe_icd(0, driver);
         if !alone.platforms.is_empty() {
             driver.end(DriverStatus::Failed, REJECTED);
         }
-        alone.transcript.blame(driver, crew.launcher.timeout);
+        ending.blame(driver, crew.launcher.timeout);
     }
     found.loader = together.about_loader;
     Ok(found)

@@ -1,5 +1,6 @@
 //! In a worker: asks OpenCL for every platform, device and property.
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -7,6 +8,7 @@ use super::api::{self, Api, Handle, QueryError};
 use super::properties::{DEVICE, LOADER, PLATFORM};
 use crate::Version;
 use crate::backend::library::{Library, LoadError};
+use crate::backend::prefault;
 use crate::property::{Property, Type};
 use crate::text::from_driver;
 use crate::worker::Sink;
@@ -75,7 +77,7 @@ fn describe_loader(loader: Library, sink: &mut Sink) {
 fn through_loader(libraries: &[String], sink: &mut Sink) {
     let Some((api, loader)) = load_loader(sink) else { return };
     sink.call("clGetPlatformIDs");
-    let platforms = api.platforms().unwrap_or_else(|error| {
+    let platforms = prefault::while_loading(|| api.platforms()).unwrap_or_else(|error| {
         sink.send(&Message::PlatformsFailed(error));
         Vec::new()
     });
@@ -156,8 +158,7 @@ pub(super) struct Questions {
     get: fn(Api, Handle, u32) -> Result<Vec<u8>, QueryError>,
     row: usize,
     version: Option<Version>,
-    /// Sorted, to be searched a hundred times.
-    extensions: Vec<String>,
+    extensions: HashSet<String>,
 }
 
 impl Questions {
@@ -166,12 +167,12 @@ impl Questions {
     }
 
     pub fn about_device(api: Api, handle: Handle) -> Self {
-        Self { api, handle, table: DEVICE, get: Api::device_info, row: 0, version: None, extensions: Vec::new() }
+        Self { api, handle, table: DEVICE, get: Api::device_info, row: 0, version: None, extensions: HashSet::default() }
     }
 
     /// The property that `ask` will ask for.
     fn next_property(&mut self) -> Option<&'static Property> {
-        let has = |extension: &str| self.extensions.binary_search_by(|known| known.as_str().cmp(extension)).is_ok();
+        let has = |extension: &str| self.extensions.contains(extension);
         self.row += self.table[self.row..].iter().position(|property| property.applies(self.version, has))?;
         self.table.get(self.row)
     }
@@ -184,7 +185,6 @@ impl Questions {
             ("CL_PLATFORM_VERSION" | "CL_DEVICE_VERSION", Ok(bytes)) => self.version = Version::find(&from_driver(bytes)),
             ("CL_PLATFORM_EXTENSIONS" | "CL_DEVICE_EXTENSIONS", Ok(bytes)) => {
                 self.extensions = from_driver(bytes).split(' ').map(str::to_owned).collect();
-                self.extensions.sort_unstable();
             }
             _ => {}
         }
