@@ -31,7 +31,9 @@ pub fn skipped_without(what: &str, present: bool) -> bool {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         assert!(env::var_os("RENDERCAPS_NO_SKIPS").is_none(), "{test} needs {what}");
         // Not `eprintln!`, whose output the test harness would swallow.
-        writeln!(std::io::stderr(), "SKIPPED {test}: it needs {what}").unwrap();
+        std::io::stderr()
+            .write_all(format!("SKIPPED {test}: it needs {what}\n").as_bytes())
+            .unwrap();
     }
     !present
 }

@@ -51,7 +51,7 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
     builder.declared_platforms.get_or_insert(1);
     let ends_well = text.ends_with('\n')
         || builder.owner != Owner::Device
-        || !text.lines().next_back().is_some_and(|last| split(last).is_some());
+        || text.lines().next_back().and_then(split).is_none();
     let whole = builder.is_whole("CL_DEVICE_EXTENSIONS") && ends_well;
     Ok(builder.finish(whole))
 }

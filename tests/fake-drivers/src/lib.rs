@@ -51,7 +51,7 @@ fn enter(point: &str) -> i32 {
         .faults
         .iter()
         .filter(|fault| fault.at == point && fault.beside.as_deref().is_none_or(is_loaded));
-    faults.map(|fault| act(&fault.action)).last().unwrap_or(0)
+    faults.fold(0, |_, fault| act(&fault.action))
 }
 
 /// As `enter`, for the query with this id.
