@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::arguments::Measuring;
-use super::output::{self, Column, ERROR, Spinner};
+use super::output::{self, ERROR, Spinner};
+use super::table::{self, Column};
 use super::{Answer, Common, Error, input};
 
 pub const EXAMPLES: &str = "\
@@ -62,19 +63,19 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
 }
 
 fn ranking(inventory: &Inventory, results: &[Measurement]) -> String {
-    const COLUMNS: [(&str, Column); 7] = [
-        ("DEVICE", Column::Wrapping),
-        ("SCORE\nMsamples/s", Column::Number),
-        ("SPREAD", Column::Number),
-        ("FP32\nGFLOPS", Column::Number),
-        ("FP64\nGFLOPS", Column::Number),
-        ("READ\nGB/s", Column::Number),
-        ("GROUP\nSTEP", Column::Number),
+    const COLUMNS: [Column; 7] = [
+        Column::heading("DEVICE"),
+        Column::number("SCORE\nMsamples/s", "{} Msamples/s"),
+        Column::number("SPREAD", "spread {}"),
+        Column::number("FP32\nGFLOPS", "fp32 {} GFLOPS"),
+        Column::number("FP64\nGFLOPS", "fp64 {} GFLOPS"),
+        Column::number("READ\nGB/s", "reads {} GB/s"),
+        Column::number("GROUP\nMULTIPLE", "work-group multiple {}"),
     ];
     let name =
         |result: &Measurement| inventory.device(&result.id).map_or("", |device| &device.name);
     let figure = |value: Option<f64>| {
-        value.map_or("-".to_owned(), |value| {
+        value.map_or(String::new(), |value| {
             format!("{value:.*}", if value < 10.0 { 2 } else { usize::from(value < 100.0) })
         })
     };
@@ -86,12 +87,12 @@ fn ranking(inventory: &Inventory, results: &[Measurement]) -> String {
             figure(result.fp32_gflops),
             figure(result.fp64_gflops),
             figure(result.bandwidth_gbps),
-            result.work_group_multiple.map_or("-".to_owned(), |multiple| multiple.to_string()),
+            result.work_group_multiple.map_or(String::new(), |multiple| multiple.to_string()),
         ]
     };
     let scored: Vec<_> =
         results.iter().filter(|result| result.score.is_some()).map(cells).collect();
-    let mut text = if scored.is_empty() { String::new() } else { output::table(&COLUMNS, scored) };
+    let mut text = table::render(&COLUMNS, &scored);
     for (result, error) in
         results.iter().filter_map(|result| Some((result, result.error.as_ref()?)))
     {

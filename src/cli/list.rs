@@ -15,7 +15,8 @@ pub use group::Groups;
 
 use super::arguments::Filter;
 use super::fleet::{Fleet, Machine};
-use super::output::{self, Column, STRONG};
+use super::output::{self, STRONG};
+use super::table::{self, Column};
 use super::{Answer, Common, Error, note};
 
 pub const EXAMPLES: &str = "\
@@ -143,13 +144,13 @@ fn rows(Machine { source, shown }: Machine, all: bool, with_properties: bool) ->
 }
 
 fn print_table(_: &Common, rows: &[Row]) -> Result<(), Error> {
-    const COLUMNS: [(&str, Column); 6] = [
-        ("SOURCE", Column::Wrapping),
-        ("ID", Column::Whole),
-        ("NAME", Column::Wrapping),
-        ("KIND", Column::Whole),
-        ("MEMORY", Column::Number),
-        ("DRIVER", Column::Wrapping),
+    const COLUMNS: [Column; 6] = [
+        Column::heading("SOURCE"),
+        Column::heading("ID"),
+        Column::text("NAME", "{}"),
+        Column::text("KIND", "{}"),
+        Column::number("MEMORY", "memory {}"),
+        Column::text("DRIVER", "driver {}"),
     ];
     let cells = |Row { device, verdict, source }: &Row| {
         let mut name = device.name.clone();
@@ -172,9 +173,10 @@ fn print_table(_: &Common, rows: &[Row]) -> Result<(), Error> {
         ]
     };
     let (offered, rest): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.verdict.usable);
-    if !offered.is_empty() {
-        output::print(output::table(&COLUMNS, offered.iter().copied().map(cells).collect()))?;
-    }
+    output::print(table::render(
+        &COLUMNS,
+        &offered.iter().copied().map(cells).collect::<Vec<_>>(),
+    ))?;
     if rest.is_empty() {
         return Ok(());
     }

@@ -13,6 +13,7 @@ mod logger;
 mod output;
 mod report;
 mod select;
+mod table;
 
 use std::io::Write;
 use std::process::ExitCode;

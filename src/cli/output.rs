@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use clap::builder::styling::{AnsiColor, Style};
-use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -78,7 +77,7 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 }
 
 /// The terminal's width. Piped output is never wrapped, so that each record stays on its line.
-fn width() -> Option<u16> {
+pub fn width() -> Option<u16> {
     terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0)
 }
 
@@ -92,43 +91,6 @@ pub fn wrapped(first: &str, hanging: usize, text: &str) -> String {
         text,
         options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation),
     ) + "\n"
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Column {
-    /// Never wrapped, since it gets copied.
-    Whole,
-    Wrapping,
-    Number,
-}
-
-/// A table without borders. Columns that are empty throughout are left out.
-pub fn table(columns: &[(&str, Column)], rows: Vec<Vec<String>>) -> String {
-    let used: Vec<bool> =
-        (0..columns.len()).map(|column| rows.iter().any(|row| !row[column].is_empty())).collect();
-    let columns: Vec<_> =
-        columns.iter().zip(&used).filter(|(_, used)| **used).map(|(column, _)| *column).collect();
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(columns.iter().map(|(title, _)| *title));
-    for row in rows {
-        table.add_row(row.into_iter().zip(&used).filter(|(_, used)| **used).map(|(cell, _)| cell));
-    }
-    if let Some(width) = width() {
-        // The last column's padding is trimmed.
-        table
-            .set_content_arrangement(ContentArrangement::Dynamic)
-            .set_width(width.saturating_add(2));
-    }
-    for (column, (_, sort)) in table.column_iter_mut().zip(columns) {
-        column.set_padding((0, 2));
-        if sort != Column::Wrapping {
-            column.set_constraint(ColumnConstraint::ContentWidth);
-        }
-        if sort == Column::Number {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt() + "\n"
 }
 
 /// Shows on a terminal what is being waited for. It appears with its first message.

@@ -66,6 +66,7 @@ fn variants(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     });
     vec![
         ("CRLF", each_line(&|line| format!("{line}\r"))),
+        ("CR", text.replace('\n', "\r").into()),
         ("BOM", format!("\u{feff}{text}").into()),
         ("UTF-16LE", utf16(u16::to_le_bytes)),
         ("UTF-16BE", utf16(u16::to_be_bytes)),
@@ -276,6 +277,11 @@ fn a_bad_file_exits_2_naming_itself_and_the_cause() {
         ),
         ("other.json", Some(r#"{"name": "x"}"#.to_owned()), "not a recognised report"),
         ("list.json", Some(machine.run(&["list", "--format", "json"]).out), "another command"),
+        (
+            "nan.json",
+            Some(r#"{"format_version": 1, "origin": NaN}"#.to_owned()),
+            "at line 1 column 33",
+        ),
         ("new.json", Some(r#"{"format_version": 2, "drivers": 7}"#.to_owned()), "format version 2"),
         (
             "new.txt",
@@ -291,6 +297,11 @@ fn a_bad_file_exits_2_naming_itself_and_the_cause() {
             "crowd",
             Some("Number of platforms 1\n".to_owned() + &"  Device Name  x\n".repeat(20_000)),
             "limit of 16384 devices",
+        ),
+        (
+            "hollow.json",
+            Some(format!(r#"{{"platforms": [{}{{}}]}}"#, "{},".repeat(1 << 20))),
+            "over the limit",
         ),
         ("huge", None, "64 MiB"),
         ("/dev/zero", None, "64 MiB"),

@@ -188,6 +188,11 @@ impl Properties {
         self.0.keys().map(AsRef::as_ref)
     }
 
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

@@ -3,7 +3,8 @@
 use rendercaps_device::property::{self, Type};
 use rendercaps_device::{Backend, Device, Inventory, Origin, Platform, Properties, Value};
 
-use super::{ReadError, check_counts};
+use super::ReadError;
+use super::limits::{MOST_PROPERTIES, check_counts};
 use crate::layout::{FAILED, UNKNOWN};
 
 /// Where the next property goes.
@@ -66,8 +67,8 @@ impl Builder {
         let platforms = &mut self.inventory.platforms;
         let next = self.declared_devices.len();
         if let [earlier @ .., last] = &platforms[..]
-            && last.properties.iter().count() == 1
-            && earlier.get(next).is_some_and(|platform| platform.name() == last.name())
+            && last.properties.len() == 1
+            && next < earlier.len()
         {
             platforms.pop();
         }
@@ -138,7 +139,12 @@ impl Builder {
         self.wrappable = row
             .filter(|row| row.name.ends_with("_EXTENSIONS") && row.ty == Type::Text)
             .map(|row| row.name);
-        let Some((properties, failed)) = self.lists() else { return };
+        // One past the limit is enough for the report to be refused.
+        let Some((properties, failed)) =
+            self.lists().filter(|(properties, _)| properties.len() <= MOST_PROPERTIES)
+        else {
+            return;
+        };
         let key =
             || row.map_or_else(|| name.to_owned().into(), |row| std::borrow::Cow::from(row.name));
         if let Some(error) = failure_in(text) {

@@ -5,8 +5,9 @@
 use rendercaps_device::{Backend, Driver, DriverStatus, Inventory, Origin, Version, property};
 
 use super::builder::{Builder, Owner, count_in, name_for};
+use super::limits::{LARGEST_FILE, check_counts};
 use super::own_sections::{self, OwnSection};
-use super::{LARGEST_FILE, ReadError, check_version};
+use super::{ReadError, check_version};
 use crate::layout::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -136,7 +137,7 @@ impl<'a> Reader<'a> {
                 .inventory
                 .notes
                 .push(format!("The report has a {title} section, which rendercaps does not read."));
-            return Ok(());
+            return check_counts(&self.builder.inventory);
         };
         self.section = Section::Backend(backend);
         if !self.builder.inventory.backends.contains(&backend) {

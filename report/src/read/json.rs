@@ -1,8 +1,9 @@
 //! Finds a JSON report in a text, and salvages one that is cut or has other lines mixed in.
 
 use rendercaps_device::Inventory;
+use rendercaps_device::text::printable;
 
-use super::{ReadError, clinfo_json, own_json};
+use super::{ReadError, clinfo_json, limits, own_json};
 
 /// Reports nest seven levels deep.
 const DEEPEST: usize = 64;
@@ -27,6 +28,7 @@ pub(super) fn is_report(text: &str) -> bool {
 }
 
 pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
+    limits::check_json(text)?;
     let parse = match memchr::memmem::find(text.as_bytes(), b"\"format_version\"") {
         Some(key) => {
             own_json::check(text, &text[key..])?;
@@ -34,36 +36,44 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
         }
         None => clinfo_json::parse,
     };
-    let invalid = |error: serde_json::Error| {
-        ReadError::InvalidJson(
-            rendercaps_device::text::printable(&error.to_string()).chars().take(300).collect(),
-        )
+    let described = |error: &serde_json::Error| {
+        printable(&error.to_string()).chars().take(300).collect::<String>()
     };
-    let error = match parse(text) {
+    let first_error = match parse(text) {
         Ok(inventory) => return inventory,
-        Err(error) if error.is_data() => return Err(invalid(error)),
-        Err(error) => error,
+        Err(error) if error.is_data() => return Err(ReadError::InvalidJson(described(&error))),
+        Err(error) => described(&error),
     };
     let text =
         text.lines().filter(|line| could_be_json(line.trim())).collect::<Vec<_>>().join("\n");
-    let end = match parse(&text) {
+    let damage = match parse(&text) {
         Ok(inventory) => return inventory,
-        Err(error) if error.is_eof() => text.len(),
-        Err(error) => {
+        Err(error) if error.is_eof() => None,
+        Err(error) => Some(
             text.split_inclusive('\n')
                 .take(error.line().saturating_sub(1))
                 .map(str::len)
                 .sum::<usize>()
-                + error.column().saturating_sub(1)
-        }
+                + error.column().saturating_sub(1),
+        ),
     };
-    let candidates = closed_prefixes(&text[..text.floor_char_boundary(end)])
-        .ok_or_else(|| ReadError::InvalidJson(format!("it nests deeper than {DEEPEST} levels")))?;
-    let mut inventory = candidates
-        .filter_map(|repaired| parse(&repaired).ok())
-        .next()
-        .ok_or_else(|| invalid(error))??;
+    let candidates =
+        closed_prefixes(&text[..text.floor_char_boundary(damage.unwrap_or(text.len()))])
+            .ok_or_else(|| {
+                ReadError::InvalidJson(format!("it nests deeper than {DEEPEST} levels"))
+            })?;
+    let salvaged = candidates.filter_map(|repaired| parse(&repaired).ok()).next().transpose()?;
+    let Some(mut inventory) =
+        salvaged.filter(|inventory| damage.is_none() || !inventory.devices.is_empty())
+    else {
+        return Err(ReadError::InvalidJson(first_error));
+    };
     inventory.truncated = true;
+    inventory
+        .notes
+        .extend(damage.map(|_| {
+            format!("The JSON is damaged, and was read only up to there: {first_error}.")
+        }));
     Ok(inventory)
 }
 

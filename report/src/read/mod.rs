@@ -8,6 +8,7 @@ mod clinfo_raw;
 mod cycles;
 mod device_query;
 mod json;
+mod limits;
 mod own_json;
 mod own_sections;
 mod paste;
@@ -19,13 +20,9 @@ use std::path::Path;
 use rendercaps_device::Inventory;
 use rendercaps_device::text::{decode, read_limited};
 
+use self::limits::{LARGEST_FILE, MOST_DEVICES, MOST_OTHERS, MOST_PROPERTIES};
 use crate::FORMAT_VERSION;
 use crate::layout::{CAPABILITIES, MARKER};
-
-const LARGEST_FILE: u64 = 64 << 20;
-const MOST_DEVICES: usize = 16_384;
-/// Of platforms, of drivers, of PCI controllers and of device nodes.
-const MOST_OTHERS: usize = 1024;
 
 /// Why a report cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -42,7 +39,7 @@ pub enum ReadError {
     TooLarge,
     /// It has more devices or other entries than any machine.
     #[error(
-        "it is over the limit of {MOST_DEVICES} devices, or of {MOST_OTHERS} platforms, drivers, controllers or nodes"
+        "it is over the limit of {MOST_DEVICES} devices, of {MOST_PROPERTIES} properties for one, or of {MOST_OTHERS} entries in any other list"
     )]
     TooMany,
     /// It is in none of the formats.
@@ -91,25 +88,11 @@ pub fn read(source: impl Read) -> Result<Inventory, ReadError> {
         inventory = format.read(whole_lines)?;
         inventory.truncated = true;
     }
-    check_counts(&inventory)?;
+    limits::check_all(&inventory)?;
     if format != Format::Json {
         inventory.notes.extend(further_reports(text, format));
     }
     Ok(inventory)
-}
-
-fn check_counts(inventory: &Inventory) -> Result<(), ReadError> {
-    let others = [
-        inventory.platforms.len(),
-        inventory.drivers.len(),
-        inventory.system.controllers.len(),
-        inventory.system.nodes.len(),
-    ];
-    if inventory.devices.len() > MOST_DEVICES || others.iter().any(|&count| count > MOST_OTHERS) {
-        Err(ReadError::TooMany)
-    } else {
-        Ok(())
-    }
 }
 
 fn check_version(digits: &str) -> Result<(), ReadError> {

@@ -2,8 +2,9 @@
 
 use rendercaps_device::{Backend, Driver, DriverRole, Inventory};
 
+use super::ReadError;
 use super::builder::Builder;
-use super::{ReadError, check_counts};
+use super::limits::check_counts;
 use crate::layout::*;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -30,5 +30,8 @@ pub(super) fn clean(text: &str) -> Cow<'_, str> {
             false => cleaned.push_str(line),
         }
     }
+    if text.ends_with('\r') {
+        cleaned.push('\n');
+    }
     Cow::Owned(cleaned)
 }

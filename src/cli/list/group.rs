@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Row;
-use crate::cli::output::{self, Column};
-use crate::cli::{Common, Error};
+use crate::cli::table::{self, Column};
+use crate::cli::{Common, Error, output};
 
 /// How many sources a row of the table names.
 const EXAMPLES: usize = 3;
@@ -54,12 +54,12 @@ pub(super) fn print(common: &Common, rows: &[Row]) -> Result<(), Error> {
     if common.is_json() {
         return output::print_json(&Groups { format_version: FORMAT_VERSION, groups });
     }
-    const COLUMNS: [(&str, Column); 5] = [
-        ("MACHINES", Column::Number),
-        ("NAME", Column::Wrapping),
-        ("BACKEND", Column::Whole),
-        ("DRIVER", Column::Wrapping),
-        ("SOURCES", Column::Wrapping),
+    const COLUMNS: [Column; 5] = [
+        Column::number("MACHINES", "machines: {}"),
+        Column::heading("NAME"),
+        Column::text("BACKEND", "{}"),
+        Column::text("DRIVER", "driver {}"),
+        Column::text("SOURCES", "in {}"),
     ];
     let cells = |group: &Group| {
         let more = (group.sources.len() > EXAMPLES).then_some("…");
@@ -72,9 +72,5 @@ pub(super) fn print(common: &Common, rows: &[Row]) -> Result<(), Error> {
             sources.join(", "),
         ]
     };
-    if groups.is_empty() {
-        Ok(())
-    } else {
-        output::print(output::table(&COLUMNS, groups.iter().map(cells).collect()))
-    }
+    output::print(table::render(&COLUMNS, &groups.iter().map(cells).collect::<Vec<_>>()))
 }

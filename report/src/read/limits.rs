@@ -1,0 +1,61 @@
+//! The limits past which a report is refused. They are far above any machine's.
+
+use rendercaps_device::Inventory;
+
+use super::ReadError;
+
+pub const LARGEST_FILE: u64 = 64 << 20;
+pub const MOST_DEVICES: usize = 16_384;
+/// Of one device or platform.
+pub const MOST_PROPERTIES: usize = 4096;
+/// Of platforms, drivers, variables, lines of a driver's output and so on.
+pub const MOST_OTHERS: usize = 2048;
+/// No more than this many JSON objects can be within the other limits in a real report.
+const MOST_OBJECTS: usize = 1 << 20;
+
+fn check(within: bool) -> Result<(), ReadError> {
+    if within { Ok(()) } else { Err(ReadError::TooMany) }
+}
+
+/// The checks that are quick enough to repeat after every line.
+pub fn check_counts(inventory: &Inventory) -> Result<(), ReadError> {
+    let system = &inventory.system;
+    let others = [
+        inventory.backends.len(),
+        inventory.notes.len(),
+        inventory.engine.len(),
+        inventory.loader.len(),
+        inventory.platforms.len(),
+        inventory.drivers.len(),
+        inventory
+            .drivers
+            .last()
+            .map_or(0, |driver| driver.output.len().max(driver.conflicts_with.len())),
+        system.variables.len(),
+        system.controllers.len(),
+        system.nodes.len(),
+        system.unregistered_libraries.len(),
+    ];
+    check(
+        inventory.devices.len() <= MOST_DEVICES && others.iter().all(|&count| count <= MOST_OTHERS),
+    )
+}
+
+pub fn check_all(inventory: &Inventory) -> Result<(), ReadError> {
+    let devices = inventory.devices.iter().flat_map(|device| [&device.properties, &device.failed]);
+    let platforms =
+        inventory.platforms.iter().flat_map(|platform| [&platform.properties, &platform.failed]);
+    check(devices.chain(platforms).all(|properties| properties.len() <= MOST_PROPERTIES))?;
+    check(
+        inventory
+            .drivers
+            .iter()
+            .all(|driver| driver.output.len().max(driver.conflicts_with.len()) <= MOST_OTHERS),
+    )?;
+    check_counts(inventory)
+}
+
+/// Before parsing, since an empty object takes two bytes to write and hundreds to hold.
+pub fn check_json(text: &str) -> Result<(), ReadError> {
+    check(memchr::memchr_iter(b'{', text.as_bytes()).count() <= MOST_OBJECTS)
+}
