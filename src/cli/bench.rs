@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::arguments::Measuring;
 use super::output::{self, ERROR, Spinner};
 use super::table::{self, Column};
-use super::{Answer, Common, Error, input};
+use super::{Answer, Common, Error, complain, input};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -42,9 +42,16 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
     }
     let inventory = input::probe(common)?;
     let spinner = Spinner::new(common);
-    let mut results =
-        arguments.measuring.benchmark(&spinner).rank(&requirements.judge(&inventory))?;
+    let ranked = arguments.measuring.benchmark(&spinner).rank(&requirements.judge(&inventory));
     drop(spinner);
+    // With no usable device the ranking is empty, which is an answer.
+    let mut results = match ranked.map_err(Error::from) {
+        Err(error) if error.answer() == Answer::No => {
+            complain(common, &error);
+            Vec::new()
+        }
+        ranked => ranked?,
+    };
 
     let mut redactor = Redactor::new(common.redact());
     results

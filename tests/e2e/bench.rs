@@ -97,6 +97,14 @@ fn one_score_is_success_and_a_crashing_neighbour_does_not_spoil_it() {
 }
 
 #[test]
+fn no_usable_device_gives_an_empty_ranking() {
+    let ran = Machine::new().run(&["bench", "--require", "kind=gpu", "--format", "json"]);
+    ran.expect(1);
+    assert_eq!(ran.json()["results"], json!([]));
+    assert_contains!(ran.err, "kind: needs gpu, has cpu");
+}
+
+#[test]
 fn the_native_cpu_is_verified_too() {
     let result = Machine::new().json(&["bench"])["results"][0].take();
     assert_eq!((&result["id"], &result["verified"]), (&json!("cpu"), &json!(true)));

@@ -145,6 +145,32 @@ fn a_driver_that_is_installed_or_named_in_vain_is_found() {
 }
 
 #[test]
+fn a_loader_that_does_not_name_itself_takes_only_a_folder_with_a_slash() {
+    let mut machine = Machine::new();
+    machine.library("libOpenCL.so.1", Description::default());
+    let library = machine.icd("one", icd("One", [gpu("Hidden")]));
+    for (value, fix) in [
+        ("vendors", "export OCL_ICD_VENDORS=vendors/"),
+        ("vendors/one.icd", "cp vendors/one.icd "),
+        (&library, "export OCL_ICD_FILENAMES="),
+    ] {
+        machine.set("OCL_ICD_VENDORS", value);
+        assert_contains!(findings(&machine, &["icd-variable-ignored"]), fix);
+    }
+}
+
+#[test]
+fn ocl_icd_takes_a_folder_a_file_or_a_library() {
+    let mut machine = machine_with_loader!();
+    let library = machine.icd("one", icd("One", [gpu("Shown")]));
+    for value in ["vendors", "vendors/one.icd", &library] {
+        machine.set("OCL_ICD_VENDORS", value);
+        findings(&machine, &[]);
+        assert_eq!(machine.offered(&[]), ["opencl:one:0"]);
+    }
+}
+
+#[test]
 fn the_fix_for_a_crashing_driver_works_when_pasted() {
     let machine = healthy_machine!();
     machine.icd("it's $(bad)", driver_of([]).with("load", Action::Crash));

@@ -4,7 +4,7 @@
 /// A new fake machine, or a skipped test where there is no ICD loader.
 macro_rules! machine_with_loader {
     () => {{
-        if skipped_without("an OpenCL ICD loader", has_library("libOpenCL.so.1")) {
+        if skipped_without("the OpenCL loader ocl-icd", has_ocl_icd()) {
             return;
         }
         Machine::new()

@@ -338,7 +338,9 @@ fn a_second_report_in_the_file_is_mentioned() {
 
 #[test]
 fn the_corpus_of_real_reports_comes_out_right() {
-    let Ok(corpus) = std::env::var("RENDERCAPS_CORPUS") else { return };
+    let Ok(corpus) = std::env::var("RENDERCAPS_CORPUS") else {
+        return say_skipped("RENDERCAPS_CORPUS, a folder of other people's reports");
+    };
     let expected: Value =
         fs::read_to_string(format!("{corpus}/expected.json")).unwrap().parse().unwrap();
     for (file, devices) in expected.as_object().unwrap() {

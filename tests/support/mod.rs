@@ -25,22 +25,38 @@ pub fn data(name: &str) -> String {
     format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
+pub fn say_skipped(needs: &str) {
+    let line = format!(
+        "SKIPPED {}: it needs {needs}\n",
+        std::thread::current().name().unwrap_or_default()
+    );
+    // Not `eprintln!`, whose output the test harness would swallow.
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
+}
+
 /// Says that the test is skipped, or fails it if `RENDERCAPS_NO_SKIPS` is set.
 pub fn skipped_without(what: &str, present: bool) -> bool {
     if !present {
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        assert!(env::var_os("RENDERCAPS_NO_SKIPS").is_none(), "{test} needs {what}");
-        // Not `eprintln!`, whose output the test harness would swallow.
-        std::io::stderr()
-            .write_all(format!("SKIPPED {test}: it needs {what}\n").as_bytes())
-            .unwrap();
+        assert!(env::var_os("RENDERCAPS_NO_SKIPS").is_none(), "the test needs {what}");
+        say_skipped(what);
     }
     !present
 }
 
-pub fn has_library(name: &str) -> bool {
-    let listed = Command::new("/sbin/ldconfig").arg("-p").output();
-    listed.is_ok_and(|listed| String::from_utf8_lossy(&listed.stdout).contains(name))
+/// Whether the machine's ICD loader is ocl-icd, whose ways the tests expect.
+pub fn has_ocl_icd() -> bool {
+    let listed = Command::new("/sbin/ldconfig")
+        .arg("-p")
+        .output()
+        .map(|listed| listed.stdout)
+        .unwrap_or_default();
+    let listed = String::from_utf8_lossy(&listed);
+    let path = listed
+        .lines()
+        .find(|line| line.trim().starts_with("libOpenCL.so.1 "))
+        .and_then(|line| line.rsplit(' ').next());
+    path.and_then(|path| fs::read(path).ok())
+        .is_some_and(|bytes| bytes.windows(7).any(|window| window == b"OCL Icd"))
 }
 
 pub struct Machine {

@@ -2,7 +2,7 @@
 
 use crate::{Driver, Inventory};
 
-/// The finding's code, message and fix for a driver that has an error code.
+/// The finding's code, message and fix for a CUDA driver that loaded and then failed.
 pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> (&'static str, String, String) {
     let path = driver.path.as_deref().unwrap_or("the loaded libcuda");
     let known = |version: &Option<String>| {
@@ -35,11 +35,14 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> (&'static str, 
             "the driver had an internal error, as it often does after a suspend or without its nvidia_uvm module".to_owned(),
             "Close all CUDA programs and run `sudo rmmod nvidia_uvm; sudo modprobe nvidia_uvm`, or reboot. `sudo dmesg | grep NVRM` shows the driver's own account.",
         ),
-        _ => ("driver-failed", driver.message.clone(), "Run `nvidia-smi` for the driver's own account. Reboot, and if the error stays, reinstall NVIDIA's driver."),
+        _ => ("driver-failed", driver.message.clone(), "Run `nvidia-smi` for the driver's own account. Reboot, since a driver update leaves the old kernel module loaded, and if the error stays, reinstall NVIDIA's driver."),
     };
     (
         code,
-        format!("CUDA fails with error {}: {cause}.", driver.code.unwrap_or_default()),
+        format!(
+            "CUDA fails{}: {cause}.",
+            driver.code.map_or(String::new(), |code| format!(" with error {code}"))
+        ),
         fix.to_owned(),
     )
 }

@@ -22,7 +22,9 @@ pub(super) fn check(examination: &mut Examination) {
                     without()
                 ),
             ),
-            DriverStatus::Failed if driver.backend == Backend::Cuda && driver.code.is_some() => {
+            DriverStatus::Failed
+                if driver.backend == Backend::Cuda && driver.load_fault.is_none() =>
+            {
                 cuda::explain(driver, inventory)
             }
             DriverStatus::Failed => explain_failure(driver, &without()),

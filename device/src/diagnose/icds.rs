@@ -15,6 +15,7 @@ pub(super) fn check(examination: &mut Examination) {
     let drivers = || inventory.drivers.iter().filter(|driver| driver.backend == Backend::OpenCl);
     let loader = drivers().find(|driver| driver.role == DriverRole::Loader);
     let icds = || drivers().filter(|driver| driver.role == DriverRole::Driver);
+    let loader_works = loader.is_none_or(|loader| loader.status == DriverStatus::Ok);
     let no_loader = loader.filter(|loader| loader.status == DriverStatus::Absent);
     // Having no OpenCL is a choice, unless a GPU goes unused for it.
     let severity = if examination.missing.is_empty() { Severity::Note } else { Severity::Warning };
@@ -51,10 +52,7 @@ pub(super) fn check(examination: &mut Examination) {
             vec![loader.message.clone()],
             fix.to_owned(),
         );
-    } else if inventory.platforms.is_empty()
-        && icds().next().is_none()
-        && loader.is_none_or(|loader| loader.status == DriverStatus::Ok)
-    {
+    } else if inventory.platforms.is_empty() && icds().next().is_none() && loader_works {
         let folder = inventory.system.variables.get(VENDORS);
         let evidence = folder.map_or("the loader offers no platform".to_owned(), |folder| {
             format!("{VENDORS}={folder} leads to no ICD file")
@@ -100,7 +98,7 @@ pub(super) fn check(examination: &mut Examination) {
         if let Some(variable) = driver
             .variable
             .as_ref()
-            .filter(|_| driver.status == DriverStatus::Absent && driver.message.contains("ignores"))
+            .filter(|_| loader_works && driver.status == DriverStatus::Absent)
         {
             let value = inventory.system.variables.get(variable).map_or("", String::as_str);
             let loader = loader.and_then(|loader| loader.path.as_deref()).unwrap_or("unknown");

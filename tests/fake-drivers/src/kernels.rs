@@ -57,7 +57,7 @@ pub unsafe fn run(
         unsafe { out.add(item as usize).write(value.wrapping_add(tag << 24)) };
     }
     let slowness = if let Compute::Slow(times) = compute { times } else { 1 };
-    std::thread::sleep(
-        Duration::from_micros((items * slowness).into()).saturating_sub(started.elapsed()),
-    );
+    let duration = Duration::from_micros((items * slowness).into());
+    assert!(duration < Duration::from_millis(100), "the display watchdog has fired");
+    std::thread::sleep(duration.saturating_sub(started.elapsed()));
 }

@@ -70,6 +70,12 @@ pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *
     unsafe { function_for_platform(null_mut(), name) }
 }
 
+/// As a loader, it is one that does not name itself and that finds no platform.
+#[unsafe(no_mangle)]
+pub extern "C" fn clGetPlatformIDs() -> i32 {
+    PLATFORM_NOT_FOUND
+}
+
 unsafe extern "C" fn function_for_platform(_: *mut Object, name: *const c_char) -> *mut c_void {
     // SAFETY: the caller passes a terminated string.
     match unsafe { CStr::from_ptr(name) }.to_bytes() {

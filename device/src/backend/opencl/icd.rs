@@ -52,11 +52,13 @@ pub(crate) struct Registration {
     readers: &'static [Dialect],
     /// Why its file names no library.
     problem: Option<String>,
+    /// Whether it may belong to hardware that is gone, and counts only if the loader loads it.
+    pub maybe_stale: bool,
 }
 
 impl Registration {
     fn of_library(library: &str, variable: Option<&'static str>, readers: &'static [Dialect]) -> Self {
-        Self { name: library.to_owned(), library: library.to_owned(), variable, readers, problem: None }
+        Self { name: library.to_owned(), library: library.to_owned(), variable, readers, problem: None, maybe_stale: false }
     }
 
     fn of_file(path: &Path, variable: Option<&'static str>, readers: &'static [Dialect]) -> Self {
@@ -64,7 +66,7 @@ impl Registration {
             Ok(library) => (library, None),
             Err(problem) => (NOTHING.to_owned(), Some(problem)),
         };
-        Self { name: path.to_string_lossy().into_owned(), library, variable, readers, problem }
+        Self { name: path.to_string_lossy().into_owned(), library, variable, readers, problem, maybe_stale: false }
     }
 
     pub(super) fn is_read_by(&self, dialect: Dialect) -> bool {
@@ -116,7 +118,12 @@ pub(crate) fn registrations(variables: &BTreeMap<String, String>) -> Vec<Registr
         return Vec::new();
     }
     let variable = |name| variables.get(name).map(String::as_str);
-    let mut found = if cfg!(windows) { in_registry() } else { in_files(variable(VENDORS), variable(VENDOR_PATH)) };
+    let mut found = if cfg!(windows) { Vec::new() } else { in_files(variable(VENDORS), variable(VENDOR_PATH)) };
+    #[cfg(windows)]
+    found.extend(super::registry::libraries().into_iter().map(|(library, maybe_stale)| Registration {
+        maybe_stale,
+        ..Registration::of_library(&library, None, ALL)
+    }));
     for library in std::env::split_paths(variable(FILENAMES).unwrap_or_default()) {
         let library = library.to_string_lossy();
         if !library.is_empty() && !found.iter().any(|earlier| earlier.name == library && earlier.readers == KHRONOS_FAMILY) {
@@ -159,37 +166,6 @@ fn in_folder(folder: &Path, variable: Option<&'static str>, readers: &'static [D
 /// The registrations in a folder of ICD files, whether or not a loader is reading it.
 pub(crate) fn registered_in(folder: &Path) -> Vec<Registration> {
     in_folder(folder, None, ALL)
-}
-
-#[cfg(not(windows))]
-fn in_registry() -> Vec<Registration> {
-    Vec::new()
-}
-
-#[cfg(windows)]
-fn in_registry() -> Vec<Registration> {
-    use windows_registry::LOCAL_MACHINE;
-    /// The device classes of display adapters and of software components.
-    const CLASSES: [&str; 2] = ["{4d36e968-e325-11ce-bfc1-08002be10318}", "{5c4c3332-344d-483c-8739-259e934c9cc8}"];
-    const VALUE: &str = if cfg!(target_pointer_width = "64") { "OpenCLDriverName" } else { "OpenCLDriverNameWow" };
-
-    let mut libraries = Vec::new();
-    if let Ok(vendors) = LOCAL_MACHINE.open(r"SOFTWARE\Khronos\OpenCL\Vendors") {
-        // Any number but zero switches an entry off.
-        let enabled = vendors.values().into_iter().flatten().filter(|(_, value)| u32::try_from(value.clone()) == Ok(0));
-        libraries.extend(enabled.map(|(library, _)| library));
-    }
-    for class in CLASSES {
-        let Ok(class) = LOCAL_MACHINE.open(format!(r"SYSTEM\CurrentControlSet\Control\Class\{class}")) else { continue };
-        for adapter in class.keys().into_iter().flatten().filter_map(|name| class.open(name).ok()) {
-            let named = adapter.get_string(VALUE).map(|library| vec![library]).or_else(|_| adapter.get_multi_string(VALUE));
-            // Adapters that were removed keep their keys.
-            libraries.extend(named.into_iter().flatten().filter(|library| Path::new(library).exists()));
-        }
-    }
-    libraries.sort();
-    libraries.dedup();
-    libraries.iter().map(|library| Registration::of_library(library, None, ALL)).collect()
 }
 
 /// Variables under which every loader loads only `library`: ocl-icd takes the first as a library,

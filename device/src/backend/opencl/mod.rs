@@ -8,6 +8,8 @@ mod names;
 mod probe;
 mod properties;
 mod query;
+#[cfg(windows)]
+mod registry;
 pub(crate) mod session;
 pub(crate) mod summary;
 mod target;

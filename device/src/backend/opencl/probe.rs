@@ -39,6 +39,7 @@ fn assemble(crew: &Crew, registrations: &[Registration], (mut together, ending):
     let mut owners = vec![0; together.platforms.len()];
     let mut unexplained = Vec::new();
     let mut ordered: Vec<_> = registrations.iter().enumerate().collect();
+    ordered.retain(|(position, it)| !it.maybe_stale || together.icds.contains_key(position));
     ordered.sort_by_key(|(_, registration)| !registration.is_read_by(dialect));
     for (position, registration) in ordered {
         let handles = together.icds.get(&position).and_then(|icd| icd.as_ref().ok()?.platforms.as_ref().ok());

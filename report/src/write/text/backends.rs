@@ -1,132 +1,13 @@
-//! The text report: Cycles' lines in Cycles' spelling, order and depth, with ours between them.
+//! The sections that Cycles has too: one for each backend, with its platforms and devices.
 
-use std::fmt::{Display, Write};
+use rendercaps_device::{Backend, Device, Driver, DriverRole, DriverStatus, Properties, property};
 
-use rendercaps_device::property::{self, Type};
-use rendercaps_device::text::size;
-use rendercaps_device::{
-    Backend, Device, Driver, DriverRole, DriverStatus, Inventory, Properties, Value,
-};
-
+use super::Writer;
+use crate::FORMAT_VERSION;
 use crate::layout::*;
-use crate::{FORMAT_VERSION, Shown};
 
-/// What to leave out of a report that must be short.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Abridgement {
-    /// Give only the lines in which a device differs from an earlier one of the same model.
-    pub fold: bool,
-    /// Give only this many devices of each platform or backend.
-    pub most_devices: Option<usize>,
-}
-
-pub(crate) struct Writer<'a> {
-    shown: &'a Shown,
-    inventory: &'a Inventory,
-    indent: &'a str,
-    abridgement: Abridgement,
-    text: String,
-}
-
-impl<'a> Writer<'a> {
-    pub fn new(shown: &'a Shown, indent: &'a str) -> Self {
-        Self {
-            shown,
-            inventory: &shown.inventory,
-            indent,
-            abridgement: Abridgement::default(),
-            text: String::new(),
-        }
-    }
-
-    pub(super) fn abridged(self, abridgement: Abridgement) -> Self {
-        Self { abridgement, ..self }
-    }
-
-    pub fn whole(mut self) -> String {
-        self.text.reserve(12_000 * self.inventory.devices.len());
-        self.cpu_and_header();
-        for &backend in Backend::ALL.iter().filter(|&backend| {
-            *backend != Backend::Cpu && self.inventory.backends.contains(backend)
-        }) {
-            self.heading(format_args!("{}{CAPABILITIES}", title(backend)));
-            if backend == Backend::OpenCl { self.platforms() } else { self.flat_backend(backend) }
-        }
-        self.system();
-        self.conclusions();
-        self.heading(END);
-        self.text
-    }
-
-    pub fn only_platform(mut self, position: usize) -> Option<String> {
-        self.inventory.platforms.get(position)?;
-        self.platform(position, 0);
-        Some(self.text)
-    }
-
-    pub fn only_device(mut self, device: &Device) -> String {
-        self.device(device, None, 0);
-        self.text
-    }
-
-    fn start_line(&mut self, depth: usize) {
-        (0..depth).for_each(|_| self.text.push_str(self.indent));
-    }
-
-    fn line(&mut self, depth: usize, text: impl Display) {
-        self.start_line(depth);
-        // Writing to a string cannot fail.
-        let _ = writeln!(self.text, "{text}");
-    }
-
-    fn heading(&mut self, text: impl Display) {
-        self.text.push('\n');
-        self.line(0, text);
-    }
-
-    /// The hot path: a large machine has tens of thousands of these lines.
-    fn property(&mut self, depth: usize, label: &str, separator: &str, value: &Value) {
-        self.start_line(depth);
-        self.text.push_str(label);
-        self.text.push_str(separator);
-        match value {
-            Value::Text(text) => self.text.push_str(text),
-            Value::Number(number) => {
-                self.text.push_str(itoa::Buffer::new().format(*number));
-                if *number >= 1024
-                    && property::find(label)
-                        .is_some_and(|property| matches!(property.ty, Type::Bytes(_)))
-                {
-                    self.text.extend([" (", &size(*number), ")"]);
-                }
-            }
-            other => drop(write!(self.text, "{other}")),
-        }
-        self.text.push('\n');
-    }
-
-    fn failure(&mut self, depth: usize, label: &str, error: &Value) {
-        self.line(depth, format_args!("{label}: {FAILED}{error}>"));
-    }
-
-    fn record<Record>(
-        &mut self,
-        depth: usize,
-        nested: bool,
-        record: &Record,
-        fields: &[Field<Record>],
-    ) {
-        for (position, field) in fields.iter().enumerate() {
-            for value in (field.get)(record) {
-                self.line(
-                    depth + usize::from(nested && position > 0),
-                    format_args!("{}: {value}", field.label),
-                );
-            }
-        }
-    }
-
-    fn cpu_and_header(&mut self) {
+impl Writer<'_> {
+    pub(super) fn cpu_and_header(&mut self) {
         let inventory = self.inventory;
         let cpu = inventory.devices.iter().find(|device| device.backend == Backend::Cpu);
         self.text.push('\n');
@@ -151,7 +32,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn platforms(&mut self) {
+    pub(super) fn platforms(&mut self) {
         let count = self.inventory.platforms.len();
         if count == 0 {
             self.nothing_found(Backend::OpenCl, "No OpenCL platforms found");
@@ -161,7 +42,7 @@ impl<'a> Writer<'a> {
         (0..count).for_each(|position| self.platform(position, 0));
     }
 
-    fn platform(&mut self, position: usize, depth: usize) {
+    pub(super) fn platform(&mut self, position: usize, depth: usize) {
         let platform = &self.inventory.platforms[position];
         self.line(depth, format_args!("Platform #{position}"));
         self.cycles_lines(
@@ -187,7 +68,7 @@ impl<'a> Writer<'a> {
         self.devices(&devices, depth + 2);
     }
 
-    fn flat_backend(&mut self, backend: Backend) {
+    pub(super) fn flat_backend(&mut self, backend: Backend) {
         let devices: Vec<_> =
             self.inventory.devices.iter().filter(|device| device.backend == backend).collect();
         if devices.is_empty() {
@@ -234,7 +115,7 @@ impl<'a> Writer<'a> {
     }
 
     /// With a `model`, only the lines that differ from that device's.
-    fn device(&mut self, device: &Device, model: Option<&Device>, depth: usize) {
+    pub(super) fn device(&mut self, device: &Device, model: Option<&Device>, depth: usize) {
         let Device { properties, failed, .. } = device;
         let differs = |name: &str| {
             model.is_none_or(|model| model.properties.get(name) != properties.get(name))
@@ -327,65 +208,6 @@ impl<'a> Writer<'a> {
             .iter()
             .filter(|(name, _)| wanted(name, false))
             .for_each(|(name, error)| self.failure(depth, name, error));
-    }
-
-    fn system(&mut self) {
-        let Inventory { engine, system, loader, drivers, .. } = self.inventory;
-        if !engine.is_empty() {
-            self.heading(ENGINE_HEADING);
-            engine.iter().for_each(|(name, value)| self.line(1, format_args!("{name}: {value}")));
-        }
-        self.heading(SYSTEM_HEADING);
-        self.record(1, false, system, SYSTEM);
-        loader.iter().for_each(|(name, value)| self.property(1, name, ": ", value));
-        system
-            .variables
-            .iter()
-            .for_each(|(name, value)| self.line(1, format_args!("Variable: {name}={value}")));
-        system
-            .controllers
-            .iter()
-            .for_each(|controller| self.record(1, true, controller, CONTROLLER));
-        system.nodes.iter().for_each(|node| self.record(1, true, node, NODE));
-        self.heading(DRIVERS_HEADING);
-        drivers.iter().for_each(|driver| self.record(1, true, driver, DRIVER));
-    }
-
-    fn conclusions(&mut self) {
-        let shown = self.shown;
-        self.heading(VERDICTS_HEADING);
-        for (device, verdict) in
-            shown.rows().take(self.abridgement.most_devices.unwrap_or(usize::MAX))
-        {
-            let word = match (verdict.usable, &verdict.same_as) {
-                (true, _) => "usable",
-                (false, Some(_)) => "not offered",
-                (false, None) => "not usable",
-            };
-            self.line(1, format_args!("{}: {word}", device.id));
-            verdict.reasons.iter().for_each(|reason| self.line(2, reason));
-            verdict
-                .unverified
-                .iter()
-                .for_each(|unknown| self.line(2, format_args!("unverified: {unknown}")));
-        }
-        self.heading(PROBLEMS_HEADING);
-        if shown.findings.is_empty() {
-            self.line(1, "None found");
-        }
-        for finding in
-            shown.findings.iter().take(self.abridgement.most_devices.unwrap_or(usize::MAX))
-        {
-            self.line(
-                1,
-                format_args!("{} {}: {}", finding.severity, finding.code, finding.message),
-            );
-            finding
-                .evidence
-                .iter()
-                .for_each(|evidence| self.line(2, format_args!("Evidence: {evidence}")));
-            self.line(2, format_args!("Fix: {}", finding.fix));
-        }
     }
 }
 

@@ -1,0 +1,129 @@
+//! The text report: Cycles' lines in Cycles' spelling, order and depth, with ours between them.
+
+mod backends;
+mod closing;
+
+use std::fmt::{Display, Write};
+
+use rendercaps_device::property::{self, Type};
+use rendercaps_device::text::size;
+use rendercaps_device::{Backend, Device, Inventory, Value};
+
+use crate::Shown;
+use crate::layout::*;
+
+/// What to leave out of a report that must be short.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Abridgement {
+    /// Give only the lines in which a device differs from an earlier one of the same model.
+    pub fold: bool,
+    /// Give only this many devices of each platform or backend.
+    pub most_devices: Option<usize>,
+}
+
+pub(crate) struct Writer<'a> {
+    shown: &'a Shown,
+    inventory: &'a Inventory,
+    indent: &'a str,
+    abridgement: Abridgement,
+    text: String,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(shown: &'a Shown, indent: &'a str) -> Self {
+        Self {
+            shown,
+            inventory: &shown.inventory,
+            indent,
+            abridgement: Abridgement::default(),
+            text: String::new(),
+        }
+    }
+
+    pub(super) fn abridged(self, abridgement: Abridgement) -> Self {
+        Self { abridgement, ..self }
+    }
+
+    pub fn whole(mut self) -> String {
+        self.text.reserve(12_000 * self.inventory.devices.len());
+        self.cpu_and_header();
+        for &backend in Backend::ALL.iter().filter(|&backend| {
+            *backend != Backend::Cpu && self.inventory.backends.contains(backend)
+        }) {
+            self.heading(format_args!("{}{CAPABILITIES}", title(backend)));
+            if backend == Backend::OpenCl { self.platforms() } else { self.flat_backend(backend) }
+        }
+        self.system();
+        self.conclusions();
+        self.heading(END);
+        self.text
+    }
+
+    pub fn only_platform(mut self, position: usize) -> Option<String> {
+        self.inventory.platforms.get(position)?;
+        self.platform(position, 0);
+        Some(self.text)
+    }
+
+    pub fn only_device(mut self, device: &Device) -> String {
+        self.device(device, None, 0);
+        self.text
+    }
+
+    fn start_line(&mut self, depth: usize) {
+        (0..depth).for_each(|_| self.text.push_str(self.indent));
+    }
+
+    fn line(&mut self, depth: usize, text: impl Display) {
+        self.start_line(depth);
+        // Writing to a string cannot fail.
+        let _ = writeln!(self.text, "{text}");
+    }
+
+    fn heading(&mut self, text: impl Display) {
+        self.text.push('\n');
+        self.line(0, text);
+    }
+
+    /// The hot path: a large machine has tens of thousands of these lines.
+    fn property(&mut self, depth: usize, label: &str, separator: &str, value: &Value) {
+        self.start_line(depth);
+        self.text.push_str(label);
+        self.text.push_str(separator);
+        match value {
+            Value::Text(text) => self.text.push_str(text),
+            Value::Number(number) => {
+                self.text.push_str(itoa::Buffer::new().format(*number));
+                if *number >= 1024
+                    && property::find(label)
+                        .is_some_and(|property| matches!(property.ty, Type::Bytes(_)))
+                {
+                    self.text.extend([" (", &size(*number), ")"]);
+                }
+            }
+            other => drop(write!(self.text, "{other}")),
+        }
+        self.text.push('\n');
+    }
+
+    fn failure(&mut self, depth: usize, label: &str, error: &Value) {
+        self.line(depth, format_args!("{label}: {FAILED}{error}>"));
+    }
+
+    fn record<Record>(
+        &mut self,
+        depth: usize,
+        nested: bool,
+        record: &Record,
+        fields: &[Field<Record>],
+    ) {
+        for (position, field) in fields.iter().enumerate() {
+            for value in (field.get)(record) {
+                self.line(
+                    depth + usize::from(nested && position > 0),
+                    format_args!("{}: {value}", field.label),
+                );
+            }
+        }
+    }
+}
