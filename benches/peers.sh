@@ -73,19 +73,20 @@ fleet() {
 }
 
 bench() {
-    # Compiling is included every time.
-    local ids platform
-    ids=$(rendercaps list --all --format json | grep -oE '"id": "(cuda|opencl)[^"]*' | cut -d'"' -f4)
-    export POCL_KERNEL_CACHE=0 CUDA_CACHE_DISABLE=1
-    if has_nvidia; then ids=$(grep -E '^cuda|nvidia' <<<"$ids"); fi
-    platform=$(clinfo -l | grep -iE "$(has_nvidia && echo NVIDIA || echo Portable)" | grep -oE '#[0-9]+' | head -1)
-    for id in $ids; do
-        echo "The benchmark on $id"
-        rendercaps bench --device "$id"
-        compare --runs 3 "rendercaps bench --device $id"
-    done
-    rendercaps bench --device cpu
-    time clpeak -p "${platform#\#}" -d 0 --compute-sp --compute-dp --global-bandwidth
+    local wanted=portable ids platform
+    if has_nvidia; then wanted=cuda; fi
+    ids=$(rendercaps list --all --format json | grep -oE "\"id\": \"[^\"]*${wanted}[^\"]*" | cut -d'"' -f4)
+    platform=$(clinfo -l | grep -iE "^Platform.*$wanted" | grep -oE '[0-9]+' | head -1)
+    local clpeak="clpeak -p $platform -d 0 --compute-sp --compute-dp --global-bandwidth"
+    rendercaps bench
+    $clpeak
+
+    local commands=()
+    for id in $ids; do commands+=("rendercaps bench --device $id"); done
+    echo "With the drivers' kernel caches off"
+    POCL_KERNEL_CACHE=0 CUDA_CACHE_DISABLE=1 compare --runs 3 "${commands[@]}" "$clpeak"
+    echo 'With them on'
+    compare --runs 3 "${commands[@]}" "$clpeak"
 }
 
 if [ $# -eq 0 ]; then set -- probe fake fleet bench; fi

@@ -106,6 +106,7 @@ fn nothing_found_is_not_an_error_but_another_code_is() {
     );
     machine.icd("empty", icd("Empty", []));
     machine.icd("none", driver_of([]));
+    machine.icd("nvidia", driver_of([]).with("clIcdGetPlatformIDsKHR", Action::Fail(-1)));
     assert_eq!(machine.json(&["doctor"])["findings"], json!([]));
     assert_contains!(machine.run(&["report"]).expect(0), "\tNumber of devices: 0\n");
 

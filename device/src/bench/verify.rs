@@ -93,7 +93,7 @@ mod tests {
         Launch { kernel: Kernel::Render, first: 0, items: PIXELS, tag: 7, parameter: 0 };
 
     fn native_frame() -> Vec<u32> {
-        let (mut target, scene) = (Native::new().unwrap(), scene::build());
+        let (mut target, scene) = (Native::new(2).unwrap(), scene::build());
         let mut frame = vec![0; PIXELS as usize];
         target.allocate_output(frame.len()).unwrap();
         target.allocate_input(4 * scene.len(), bytemuck::cast_slice(&scene)).unwrap();
@@ -120,6 +120,20 @@ mod tests {
         let mut shifted = frame.clone();
         shifted.rotate_left(1);
         fails(RENDER, &shifted, "wrong image");
+    }
+
+    #[test]
+    fn native_arithmetic_is_exact_on_many_threads() {
+        let (mut target, mut words) = (Native::new(64).unwrap(), vec![0; PIXELS as usize]);
+        target.allocate_output(words.len()).unwrap();
+        for kernel in [Kernel::Fp32, Kernel::Fp64] {
+            let launch = Launch { kernel, parameter: 1, ..RENDER };
+            target.run(launch).unwrap();
+            target.read(0, &mut words).unwrap();
+            assert_eq!(check(launch, 0, &words), Ok(()));
+            words[99] += 1;
+            assert!(check(launch, 0, &words).is_err());
+        }
     }
 
     #[test]

@@ -50,6 +50,7 @@ fn device(ordinal: i32) -> &'static CudaDevice {
 
 export! {
     fn cuInit(_flags: u32) { if VISIBLE.is_empty() { NO_DEVICE } else { 0 } }
+    fn cuGetErrorString(_code: i32, text: *mut *const c_char) { put(text, c"a fake error".as_ptr()) }
     fn cuDriverGetVersion(version: *mut i32) { put(version, DESCRIPTION.cuda_version) }
     fn cuDeviceGetCount(count: *mut i32) { put(count, VISIBLE.len() as i32) }
     fn cuDeviceGet(handle: *mut i32, ordinal: i32) { enter_query("cuDeviceGet", ordinal as u32) | put(handle, ordinal) }

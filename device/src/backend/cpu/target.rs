@@ -20,9 +20,7 @@ pub(crate) struct Native {
 }
 
 impl Native {
-    pub fn new() -> Result<Self, String> {
-        // Counted here, since rayon's own default follows a variable meant for other programs.
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    pub fn new(threads: usize) -> Result<Self, String> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| error.to_string())?;
         Ok(Self { pool, input: Vec::new(), output: Vec::new() })
     }
@@ -48,11 +46,9 @@ impl Target for Native {
             self.pool.install(|| wanted.for_each(|(index, element)| *element = [index as u32; 4]));
             return Ok(());
         }
-        let (level, input) = (Level::new(), &self.input);
+        let input = &self.input;
         let groups = self.output[first..first + items].par_chunks_exact_mut(GROUP).enumerate();
-        self.pool.install(|| {
-            groups.with_max_len(1).for_each(|(group, out)| dispatch!(level, simd => run_group(simd, launch, first + group * GROUP, input, out)));
-        });
+        self.pool.install(|| groups.with_max_len(1).for_each(|(group, out)| run_group(launch, first + group * GROUP, input, out)));
         Ok(())
     }
 
@@ -66,8 +62,14 @@ impl Target for Native {
     }
 }
 
+/// Never inlined: its frame holds a whole group's lanes, and rayon recurses deeply on many cores.
+#[inline(never)]
+fn run_group(launch: Launch, first: usize, input: &[u32], out: &mut [u32]) {
+    dispatch!(Level::new(), simd => run_group_with(simd, launch, first, input, out));
+}
+
 #[inline(always)]
-fn run_group<S: Simd>(simd: S, launch: Launch, first: usize, input: &[u32], out: &mut [u32]) {
+fn run_group_with<S: Simd>(simd: S, launch: Launch, first: usize, input: &[u32], out: &mut [u32]) {
     /// The `CHAINS` macro of the kernel source, for all the lanes of a group.
     macro_rules! chains {
         ($float:ty, $vector:ident, $lanes:expr) => {{

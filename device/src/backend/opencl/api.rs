@@ -92,7 +92,7 @@ impl Api {
     }
 
     pub fn platforms(self) -> Result<Vec<Handle>, QueryError> {
-        handles(CL_PLATFORM_NOT_FOUND_KHR, |room, handles, count| match self {
+        handles(|room, handles, count| match self {
             Self::Loader(runtime) => runtime.clGetPlatformIDs(room, handles, count),
             // SAFETY: `handles` passes either null or an array with room for `room` handles.
             Self::Icd(get) => Some(unsafe { get(room, handles, count) }),
@@ -100,7 +100,7 @@ impl Api {
     }
 
     pub fn devices(self, platform: Handle) -> Result<Vec<Handle>, QueryError> {
-        handles(CL_DEVICE_NOT_FOUND, |room, handles, count| match self {
+        handles(|room, handles, count| match self {
             Self::Loader(runtime) => runtime.clGetDeviceIDs(platform.0, DEVICE_TYPE_ALL, room, handles, count),
             // SAFETY: the handle is an ICD's, and the array is as in `platforms`.
             Self::Icd(_) => Some(unsafe { dispatch(platform)?.get_device_ids?(platform, DEVICE_TYPE_ALL, room, handles, count) }),
@@ -179,14 +179,16 @@ fn check(status: Option<i32>) -> Result<(), QueryError> {
     }
 }
 
-/// Asks for a count, then for that many handles. The error `none` means that there are none.
-fn handles(none: i32, get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Option<i32>) -> Result<Vec<Handle>, QueryError> {
+/// Asks for a count, then for that many handles. Either error for "not found" means that there are
+/// none: NVIDIA's ICD answers the one for devices when it is asked for platforms.
+fn handles( get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Option<i32>) -> Result<Vec<Handle>, QueryError> {
     let mut count = 0;
     match check(get(0, null_mut(), &mut count)) {
-        Err(error) if error != QueryError::Code(none) => return Err(error),
+        Err(QueryError::Code(CL_DEVICE_NOT_FOUND | CL_PLATFORM_NOT_FOUND_KHR)) => return Ok(Vec::new()),
+        Err(error) => return Err(error),
         Ok(()) if count > MOST_HANDLES => return Err(QueryError::AbsurdSize(count.into())),
-        Ok(()) if count > 0 => {}
-        _ => return Ok(Vec::new()),
+        Ok(()) if count == 0 => return Ok(Vec::new()),
+        Ok(()) => {}
     }
     let mut raw = vec![null_mut(); count as usize + SLACK];
     check(get(count, raw.as_mut_ptr(), &mut 0))?;
