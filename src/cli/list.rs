@@ -59,6 +59,9 @@ pub struct Row {
     verdict: ShownVerdict,
     /// The file that it was read from.
     source: Option<String>,
+    /// JSON has only `other` for a kind that the report does not give.
+    #[serde(skip)]
+    kind_is_known: bool,
 }
 
 /// Serialises rows as they are read, since a fleet's properties do not all fit in memory.
@@ -132,10 +135,11 @@ fn rows(Machine { source, shown }: Machine, all: bool, with_properties: bool) ->
     let listed = shown.verdicts.into_iter().filter(|(_, verdict)| all || verdict.usable);
     let rows = listed.filter_map(|(position, verdict)| {
         let mut device = devices[position].take()?;
+        let kind_is_known = device.kind_is_known();
         if !with_properties {
             (device.properties, device.failed) = Default::default();
         }
-        Some(Row { device, verdict, source: source.clone() })
+        Some(Row { device, verdict, source: source.clone(), kind_is_known })
     });
     // Exactly sized, since a fleet keeps thousands of these.
     let mut rows: Vec<_> = rows.collect();
@@ -152,7 +156,7 @@ fn print_table(_: &Common, rows: &[Row]) -> Result<(), Error> {
         Column::number("MEMORY", "memory {}"),
         Column::text("DRIVER", "driver {}"),
     ];
-    let cells = |Row { device, verdict, source }: &Row| {
+    let cells = |Row { device, verdict, source, kind_is_known }: &Row| {
         let mut name = device.name.clone();
         if device.display == Some(true) {
             name.push_str(" (display)");
@@ -167,7 +171,7 @@ fn print_table(_: &Common, rows: &[Row]) -> Result<(), Error> {
             source.clone().unwrap_or_default(),
             device.id.clone(),
             name,
-            device.kind.to_string(),
+            if *kind_is_known { device.kind.name() } else { "unknown" }.to_owned(),
             memory,
             device.driver_version.clone().unwrap_or_default(),
         ]
@@ -182,7 +186,7 @@ fn print_table(_: &Common, rows: &[Row]) -> Result<(), Error> {
     }
     let mut text =
         format!("{}{STRONG}Not offered:{STRONG:#}\n", if offered.is_empty() { "" } else { "\n" });
-    for Row { device, verdict, source } in rest {
+    for Row { device, verdict, source, .. } in rest {
         let source = source.as_ref().map_or(String::new(), |source| format!("{source}  "));
         text += &output::wrapped("", 2, &format!("{source}{}  {}", device.id, device.name));
         verdict.reasons.iter().for_each(|reason| text += &output::wrapped("    - ", 6, reason));

@@ -168,6 +168,11 @@ fn ocl_icd_takes_a_folder_a_file_or_a_library() {
         findings(&machine, &[]);
         assert_eq!(machine.offered(&[]), ["opencl:one:0"]);
     }
+    machine.set("OCL_ICD_VENDORS", "/absent");
+    assert_contains!(
+        machine.run(&["doctor"]).expect(1),
+        "OCL_ICD_VENDORS names the library /absent"
+    );
 }
 
 #[test]

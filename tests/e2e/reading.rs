@@ -99,6 +99,15 @@ fn every_format_survives_saving_and_pasting() {
 }
 
 #[test]
+fn a_pci_domain_that_clinfo_leaves_out_is_not_made_up() {
+    let text = text_of("h100/clinfo.txt");
+    let has_domain =
+        |text: &str| Report::new(read(text)).text().contains("CL_DEVICE_PCI_DOMAIN_ID_NV");
+    assert!(has_domain(&text));
+    assert!(!has_domain(&text.replace("PCI-E, 0000:", "PCI-E, ")));
+}
+
+#[test]
 fn version_1_reports_open_whole() {
     let [from_json, from_text, from_markdown] = ["json", "txt", "md"]
         .map(|extension| read(text_of(&format!("version-1/report.{extension}"))));

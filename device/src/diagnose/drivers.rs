@@ -68,6 +68,8 @@ fn explain_failure(driver: &Driver, without: &str) -> (&'static str, String, Str
             format!("Reinstall it. {without}"),
         );
     };
+    // A library that a variable names directly has no ICD file.
+    let source = driver.variable.as_ref().filter(|_| name == library).unwrap_or(name);
     match driver.load_fault {
         Some(LoadFault::StrayCharacters) => (
             "icd-library-missing",
@@ -78,19 +80,19 @@ fn explain_failure(driver: &Driver, without: &str) -> (&'static str, String, Str
         ),
         Some(LoadFault::MissingLibrary) => (
             "icd-library-missing",
-            format!("{name} names the library {library}, which does not exist: {message}."),
+            format!("{source} names the library {library}, which does not exist: {message}."),
             format!("Reinstall the driver that provides it, or correct the path. {without}"),
         ),
         Some(LoadFault::WrongArchitecture) => (
             "icd-wrong-architecture",
             format!(
-                "{name} names the library {library}, which was built for another architecture: {message}."
+                "{source} names the library {library}, which was built for another architecture: {message}."
             ),
             format!("Install the driver's build for this architecture. {without}"),
         ),
         Some(LoadFault::MissingDependency) => (
             "icd-dependency-missing",
-            format!("{name} names the library {library}, which lacks a dependency: {message}."),
+            format!("{source} names the library {library}, which lacks a dependency: {message}."),
             format!(
                 "Install the package with the library that the message names; `ldd -r {}` lists all that is missing. {without}",
                 shell_word(library)

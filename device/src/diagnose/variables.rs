@@ -12,19 +12,22 @@ pub(super) fn check(examination: &mut Examination) {
         }) && !inventory.devices.iter().any(|device| device.backend == Backend::Cuda);
     let amd_hidden = examination.is_missing(Vendor::Amd)
         || is_empty_platform(inventory, "AMD Accelerated Parallel Processing");
-    for (variable, whose, hides) in [
+    let pocl_hidden = is_empty_platform(inventory, "Portable Computing Language");
+    // The last column says whether an empty value is known to hide every device.
+    for (variable, whose, hides, empty_hides) in [
         (
             "CUDA_VISIBLE_DEVICES",
             "NVIDIA",
             cuda_sees_nothing || examination.is_missing(Vendor::Nvidia),
+            true,
         ),
-        ("ROCR_VISIBLE_DEVICES", "AMD", amd_hidden),
-        ("GPU_DEVICE_ORDINAL", "AMD", amd_hidden),
-        ("POCL_DEVICES", "PoCL", is_empty_platform(inventory, "Portable Computing Language")),
+        ("ROCR_VISIBLE_DEVICES", "AMD", amd_hidden, false),
+        ("GPU_DEVICE_ORDINAL", "AMD", amd_hidden, false),
+        ("POCL_DEVICES", "PoCL", pocl_hidden, false),
     ] {
         let Some(value) = inventory.system.variables.get(variable) else { continue };
         let message = match value.trim() {
-            "" => format!(
+            "" if hides || empty_hides => format!(
                 "{variable} is set but empty, which is not the same as unset: it hides every {whose} device."
             ),
             _ if hides => {

@@ -71,9 +71,7 @@ pub(super) const DISPLAY: Fact =
     fact("display", Sort::Flag, |it| known(it.device.display, Observed::Flag));
 pub(super) const KIND: Fact =
     fact("kind", Sort::Choice(|| Kind::ALL.iter().map(|kind| kind.name()).collect()), |it| {
-        let unstated =
-            it.device.kind == Kind::Other && it.device.properties.get("CL_DEVICE_TYPE").is_none();
-        if unstated { Observed::Unknown } else { Observed::Text(it.device.kind.name()) }
+        known(it.device.kind_is_known().then(|| it.device.kind.name()), Observed::Text)
     });
 pub(super) const BACKEND: Fact = fact(
     "backend",

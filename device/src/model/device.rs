@@ -104,6 +104,11 @@ impl Device {
         uuid.bytes().any(|byte| byte != b'0' && byte != b'-').then_some(uuid)
     }
 
+    /// False if `kind` is `Other` only because the driver or the report does not say.
+    pub fn kind_is_known(&self) -> bool {
+        self.kind != Kind::Other || self.properties.get("CL_DEVICE_TYPE").is_some()
+    }
+
     /// The maker, if it is a well-known one.
     pub fn maker(&self) -> Option<Vendor> {
         let by_id = || Vendor::from_pci_id(self.properties.number("CL_DEVICE_VENDOR_ID")?);

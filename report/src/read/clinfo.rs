@@ -188,16 +188,16 @@ fn set(builder: &mut Builder, name: &'static str, value: &str) {
         "CL_DEVICE_MAX_WORK_ITEM_SIZES" => builder.set(name, &value.replace('x', " ")),
         // clinfo shows NVIDIA's slot as a device and a function. This gives the driver's number back.
         "CL_DEVICE_PCI_BUS_ID_NV" => {
+            let address = value.rsplit(' ').next().unwrap_or_default();
             if let Some([domain, bus, device, function]) =
-                value.rsplit(' ').next().and_then(PciAddress::parse).map(PciAddress::parts)
+                PciAddress::parse(address).map(PciAddress::parts)
             {
-                for (name, number) in [
-                    ("CL_DEVICE_PCI_DOMAIN_ID_NV", domain),
-                    (name, bus),
-                    ("CL_DEVICE_PCI_SLOT_ID_NV", device << 3 | function),
-                ] {
-                    builder.set(name, &number.to_string());
+                // Older versions leave the domain out.
+                if address.matches(':').count() == 2 {
+                    builder.set("CL_DEVICE_PCI_DOMAIN_ID_NV", &domain.to_string());
                 }
+                builder.set(name, &bus.to_string());
+                builder.set("CL_DEVICE_PCI_SLOT_ID_NV", &(device << 3 | function).to_string());
             }
         }
         _ => match SPREAD.iter().find(|names| names[0] == name) {
