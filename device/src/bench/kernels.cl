@@ -217,18 +217,27 @@ KERNEL fp64(PARAMETERS(const uint4)) {
 }
 #endif
 
-/* Neighbouring items touch neighbouring elements. `parameter` items cover the input once. */
-#define FIRST_ELEMENT(item) ((item) % parameter / GROUP * GROUP * READS + (item) % GROUP)
+/* `parameter` items cover the input once. A GPU reads fastest when neighbouring items touch
+ * neighbouring elements, and a processor, which runs them in turn, when each item's own are
+ * neighbours. An item's sum is the same either way. */
+#define FIRST_VALUE(item) ((item) % parameter / GROUP * GROUP * READS + (item) % GROUP)
+#ifdef ON_A_PROCESSOR
+#define FIRST_ELEMENT(item) ((item) % parameter * READS)
+#define STRIDE 1
+#else
+#define FIRST_ELEMENT FIRST_VALUE
+#define STRIDE GROUP
+#endif
 
 KERNEL fill(PARAMETERS(uint4)) {
-    uint element = FIRST_ELEMENT(first + ITEM);
-    for (uint i = 0; i < READS; i++) input[element + i * GROUP] = (uint4)(element + i * GROUP);
+    uint element = FIRST_ELEMENT(first + ITEM), value = FIRST_VALUE(first + ITEM);
+    for (uint i = 0; i < READS; i++) input[element + i * STRIDE] = (uint4)(value + i * GROUP);
 }
 
 KERNEL bandwidth(PARAMETERS(const uint4)) {
     uint item = first + ITEM;
     GLOBAL const uint4 *elements = input + FIRST_ELEMENT(item);
     uint4 sum = (uint4)(0u);
-    _Pragma("unroll 16") for (uint i = 0; i < READS; i++) sum += elements[i * GROUP];
+    _Pragma("unroll 16") for (uint i = 0; i < READS; i++) sum += elements[i * STRIDE];
     out[item] = sum.x + sum.y + sum.z + sum.w + (tag << 24);
 }

@@ -8,8 +8,8 @@ use super::tracer::render_pixel;
 use crate::bench::{self, FP32_LANES, FP64_LANES, ITERATIONS, Kernel, Launch, PIXELS, READS, Target};
 
 const GROUP: usize = bench::GROUP as usize;
-/// The words of input that one group of the memory kernels touches.
-const BLOCK: usize = GROUP * READS as usize * 4;
+/// What one item of the bandwidth kernel reads.
+const WORDS_PER_ITEM: usize = READS as usize * 4;
 /// Two multiply-add units with a latency of four cycles need this many chains to stay busy.
 const CHAINS: usize = 8;
 
@@ -41,9 +41,8 @@ impl Target for Native {
     fn run(&mut self, launch: Launch) -> Result<(), String> {
         let (first, items) = (launch.first as usize, launch.items as usize);
         if launch.kernel == Kernel::Fill {
-            let elements = self.input.as_chunks_mut::<4>().0.par_iter_mut().enumerate();
-            let wanted = elements.skip(first * READS as usize).take(items * READS as usize);
-            self.pool.install(|| wanted.for_each(|(index, element)| *element = [index as u32; 4]));
+            let runs = &mut self.input.as_chunks_mut::<WORDS_PER_ITEM>().0[first..first + items];
+            self.pool.install(|| runs.par_iter_mut().enumerate().for_each(|(item, run)| fill(first + item, run)));
             return Ok(());
         }
         let input = &self.input;
@@ -59,6 +58,14 @@ impl Target for Native {
 
     fn work_group_multiple(&self) -> Option<u64> {
         None
+    }
+}
+
+/// The `fill` kernel, with the layout for a processor.
+fn fill(item: usize, run: &mut [u32; WORDS_PER_ITEM]) {
+    let first_value = item / GROUP * GROUP * READS as usize + item % GROUP;
+    for (read, element) in run.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+        *element = [(first_value + read * GROUP) as u32; 4];
     }
 }
 
@@ -104,15 +111,9 @@ fn run_group_with<S: Simd>(simd: S, launch: Launch, first: usize, input: &[u32],
         Kernel::Fp32 => chains!(f32, f32s, FP32_LANES),
         Kernel::Fp64 => chains!(f64, f64s, FP64_LANES),
         Kernel::Bandwidth | Kernel::Fill => {
-            let mut sums = [0u32; GROUP * 4];
-            let block = &input[first % launch.parameter as usize / GROUP * BLOCK..][..BLOCK];
-            for row in block.as_chunks::<{ GROUP * 4 }>().0 {
-                for (sum, word) in sums.iter_mut().zip(row) {
-                    *sum = sum.wrapping_add(*word);
-                }
-            }
-            for (out, sums) in out.iter_mut().zip(sums.as_chunks::<4>().0) {
-                *out = sums.iter().fold(0, |total, &sum| sum.wrapping_add(total));
+            let runs = &input.as_chunks::<WORDS_PER_ITEM>().0[first % launch.parameter as usize..];
+            for (out, run) in out.iter_mut().zip(runs) {
+                *out = run.iter().fold(0, |sum, &word| word.wrapping_add(sum));
             }
         }
     }

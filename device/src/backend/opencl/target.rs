@@ -2,6 +2,7 @@
 
 use std::ptr::{null, null_mut};
 
+use opencl3::device::CL_DEVICE_TYPE_CPU;
 use opencl3::kernel::Kernel as ClKernel;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
 use opencl3::program::Program;
@@ -32,7 +33,8 @@ impl Queue {
 
         sink.call("compiling the kernels");
         let mut program = Program::create_from_source(session.context(), SOURCE).map_err(|error| failed("clCreateProgramWithSource", error))?;
-        if let Err(error) = program.build(&[device], "") {
+        let is_cpu = session.device().dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0);
+        if let Err(error) = program.build(&[device], if is_cpu { "-D ON_A_PROCESSOR" } else { "" }) {
             let log = program.get_build_log(device).unwrap_or_default();
             let log = from_driver(&log.as_bytes()[..log.len().min(KEPT_LOG)]);
             return Err(format!("the kernels did not build: {error} ({}): {log}", error.0));
