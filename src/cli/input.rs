@@ -15,7 +15,7 @@ pub fn probe(common: &Common) -> Result<Inventory, Error> {
 }
 
 /// `-` is standard input.
-pub fn read(common: &Common, path: &Path) -> Result<Inventory, Error> {
+fn read(common: &Common, path: &Path) -> Result<Inventory, Error> {
     let read = if path == Path::new("-") {
         rendercaps::read(std::io::stdin().lock())
     } else {
@@ -31,7 +31,7 @@ pub fn read(common: &Common, path: &Path) -> Result<Inventory, Error> {
 }
 
 /// Says what reading left out, so that nothing is dropped in silence.
-pub fn mention_gaps(common: &Common, path: &Path, inventory: &Inventory) {
+fn mention_gaps(common: &Common, path: &Path, inventory: &Inventory) {
     let cut = inventory
         .truncated
         .then_some("The report is cut short (truncated), so devices and facts may be missing.");

@@ -24,7 +24,7 @@ use error::Error;
 use rendercaps_report::Redactor;
 
 /// How a command ended. The discriminant is the exit status.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 enum Answer {
     Yes = 0,
     No = 1,

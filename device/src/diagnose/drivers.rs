@@ -61,13 +61,14 @@ pub(super) fn check(examination: &mut Examination) {
 
 fn explain_failure(driver: &Driver, without: &str) -> (&'static str, String, String) {
     let Driver { name, message, .. } = driver;
-    let Some(library) = &driver.library else {
-        return (
+    let unexplained = || {
+        (
             "driver-failed",
             format!("The driver {name} failed: {message}."),
             format!("Reinstall it. {without}"),
-        );
+        )
     };
+    let Some(library) = &driver.library else { return unexplained() };
     // A library that a variable names directly has no ICD file.
     let source = driver.variable.as_ref().filter(|_| name == library).unwrap_or(name);
     match driver.load_fault {
@@ -98,11 +99,7 @@ fn explain_failure(driver: &Driver, without: &str) -> (&'static str, String, Str
                 shell_word(library)
             ),
         ),
-        _ => (
-            "driver-failed",
-            format!("The driver {name} failed: {message}."),
-            format!("Reinstall it. {without}"),
-        ),
+        _ => unexplained(),
     }
 }
 

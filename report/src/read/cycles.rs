@@ -36,18 +36,21 @@ struct Reader<'a> {
     unfolded: usize,
 }
 
-/// The backend's title and the rest of the line.
-fn heading(line: &str) -> Option<(&str, &str)> {
-    line.split_once(CAPABILITIES).filter(|(title, _)| {
-        (3..=12).contains(&title.len()) && title.chars().all(char::is_alphanumeric)
+/// If `line` heads a backend's section: the backend's title and the rest of the line.
+pub(super) fn heading(line: &str) -> Option<(&str, &str)> {
+    line.split_once(CAPABILITIES).filter(|&(title, rest)| {
+        (3..=12).contains(&title.len())
+            && title.chars().all(char::is_alphanumeric)
+            && (title == "CPU" || rest.is_empty())
     })
 }
 
-pub(super) fn is_heading(line: &str) -> bool {
-    heading(line).is_some_and(|(title, rest)| title == "CPU" || rest.is_empty())
+/// The CPU's heading comes once, at the top, so a second one begins another report.
+pub(super) fn is_cpu_heading(line: &str) -> bool {
+    heading(line.trim()).is_some_and(|(title, _)| title == "CPU")
 }
 
-fn version_after_marker(line: &str) -> Option<&str> {
+pub(super) fn version_after_marker(line: &str) -> Option<&str> {
     line.trim().trim_start_matches(['#', ' ']).strip_prefix(MARKER)
 }
 
@@ -69,8 +72,8 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
         unfolded: 0,
     };
     for line in text.lines().filter(|line| !line.trim().is_empty()) {
-        let second_report = heading(line.trim()).is_some_and(|(title, _)| title == "CPU")
-            && reader.builder.inventory.backends.contains(&Backend::Cpu);
+        let second_report =
+            is_cpu_heading(line) && reader.builder.inventory.backends.contains(&Backend::Cpu);
         if reader.ended || second_report {
             break;
         }
@@ -84,9 +87,7 @@ impl<'a> Reader<'a> {
         let line = original.trim();
         let (label, value) = line.split_once(": ").unwrap_or((line.trim_end_matches(':'), ""));
         let value = value.trim();
-        if is_heading(line)
-            && let Some((title, rest)) = heading(line)
-        {
+        if let Some((title, rest)) = heading(line) {
             return self.enter(title, rest);
         }
         if self.ours && line.starts_with(MARKER) {

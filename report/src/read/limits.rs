@@ -1,6 +1,6 @@
 //! The limits past which a report is refused. They are far above any machine's.
 
-use rendercaps_device::Inventory;
+use rendercaps_device::{Driver, Inventory};
 
 use super::ReadError;
 
@@ -17,6 +17,10 @@ fn check(within: bool) -> Result<(), ReadError> {
     if within { Ok(()) } else { Err(ReadError::TooMany) }
 }
 
+fn longest_list(driver: &Driver) -> usize {
+    driver.output.len().max(driver.conflicts_with.len())
+}
+
 /// The checks that are quick enough to repeat after every line.
 pub fn check_counts(inventory: &Inventory) -> Result<(), ReadError> {
     let system = &inventory.system;
@@ -27,10 +31,7 @@ pub fn check_counts(inventory: &Inventory) -> Result<(), ReadError> {
         inventory.loader.len(),
         inventory.platforms.len(),
         inventory.drivers.len(),
-        inventory
-            .drivers
-            .last()
-            .map_or(0, |driver| driver.output.len().max(driver.conflicts_with.len())),
+        inventory.drivers.last().map_or(0, longest_list),
         system.variables.len(),
         system.controllers.len(),
         system.nodes.len(),
@@ -46,12 +47,7 @@ pub fn check_all(inventory: &Inventory) -> Result<(), ReadError> {
     let platforms =
         inventory.platforms.iter().flat_map(|platform| [&platform.properties, &platform.failed]);
     check(devices.chain(platforms).all(|properties| properties.len() <= MOST_PROPERTIES))?;
-    check(
-        inventory
-            .drivers
-            .iter()
-            .all(|driver| driver.output.len().max(driver.conflicts_with.len()) <= MOST_OTHERS),
-    )?;
+    check(inventory.drivers.iter().all(|driver| longest_list(driver) <= MOST_OTHERS))?;
     check_counts(inventory)
 }
 

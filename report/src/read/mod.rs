@@ -22,7 +22,6 @@ use rendercaps_device::text::{decode, read_limited};
 
 use self::limits::{LARGEST_FILE, MOST_DEVICES, MOST_OTHERS, MOST_PROPERTIES};
 use crate::FORMAT_VERSION;
-use crate::layout::{CAPABILITIES, MARKER};
 
 /// Why a report cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -134,8 +133,8 @@ impl Format {
         };
         Some(match line {
             _ if line.starts_with('{') && json::is_report(rest) => Self::Json,
-            _ if line.trim_start_matches(['#', ' ']).starts_with(MARKER)
-                || cycles::is_heading(line) =>
+            _ if cycles::version_after_marker(line).is_some()
+                || cycles::heading(line).is_some() =>
             {
                 Self::Cycles
             }
@@ -202,13 +201,7 @@ fn further_reports(text: &str, first: Format) -> Option<String> {
         _ => start > 0,
     };
     let repeated = first == Format::Cycles
-        && text
-            .lines()
-            .filter(|line| {
-                line.trim().strip_prefix("CPU").is_some_and(|rest| rest.starts_with(CAPABILITIES))
-            })
-            .count()
-            > 1;
+        && text.lines().filter(|line| cycles::is_cpu_heading(line)).count() > 1;
     (repeated || matches(text, Format::opened_by).any(|found| is_second(&found)))
         .then(|| "The file holds more than one report. Only the first was read.".to_owned())
 }
