@@ -1,7 +1,10 @@
 //! One folder per backend. Each implements [`Implementation`] and has one line in the list below.
 
+pub(crate) mod cpu;
+pub(crate) mod cuda;
 mod identity;
 pub(crate) mod library;
+pub(crate) mod opencl;
 mod prefault;
 
 pub(crate) use identity::Identity;
@@ -14,8 +17,6 @@ use crate::{Device, Inventory, Version};
 
 macro_rules! backends {
     ($($(#[$doc:meta])* $variant:ident = $name:literal in $module:ident,)+) => {
-        $(pub(crate) mod $module;)+
-
         crate::model::named_enum! {
             /// An API through which devices are seen.
             Backend { $($(#[$doc])* $variant = $name,)+ }

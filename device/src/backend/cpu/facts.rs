@@ -5,12 +5,16 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 use crate::Properties;
 
 pub(super) fn collect() -> Properties {
-    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
     let cpus = system.as_ref().map_or(&[][..], System::cpus);
     let first = cpus.first();
 
     let mut properties = Properties::default();
-    for (name, text) in [("CPU_MODEL", first.map(|cpu| cpu.brand())), ("CPU_VENDOR", first.map(|cpu| cpu.vendor_id()))] {
+    for (name, text) in [
+        ("CPU_MODEL", first.map(|cpu| cpu.brand())),
+        ("CPU_VENDOR", first.map(|cpu| cpu.vendor_id())),
+    ] {
         if let Some(text) = text.map(str::trim).filter(|text| !text.is_empty()) {
             properties.set(name, text.to_owned());
         }
@@ -18,7 +22,10 @@ pub(super) fn collect() -> Properties {
     let counts = [
         ("CPU_PHYSICAL_CORES", System::physical_core_count().ok().map(|count| count as u64)),
         ("CPU_LOGICAL_CORES", Some(cpus.len() as u64)),
-        ("CPU_USABLE_THREADS", std::thread::available_parallelism().ok().map(|count| count.get() as u64)),
+        (
+            "CPU_USABLE_THREADS",
+            std::thread::available_parallelism().ok().map(|count| count.get() as u64),
+        ),
         ("CPU_MEMORY", crate::system::total_memory()),
     ];
     for (name, count) in counts {

@@ -57,7 +57,9 @@ impl Implementation for Cpu {
 
     fn target(&self, _: &Identity, _: &mut Sink) -> Result<Box<dyn Target>, String> {
         // Counted here, since rayon's own default follows a variable meant for other programs.
-        Ok(Box::new(target::Native::new(std::thread::available_parallelism().map_or(1, usize::from))?))
+        Ok(Box::new(target::Native::new(
+            std::thread::available_parallelism().map_or(1, usize::from),
+        )?))
     }
 
     fn open(&self, _: &Identity) -> Result<Handle, OpenError> {

@@ -5,7 +5,9 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::tracer::render_pixel;
-use crate::bench::{self, FP32_LANES, FP64_LANES, ITERATIONS, Kernel, Launch, PIXELS, READS, Target};
+use crate::bench::{
+    self, FP32_LANES, FP64_LANES, ITERATIONS, Kernel, Launch, PIXELS, READS, Target,
+};
 
 const GROUP: usize = bench::GROUP as usize;
 /// What one item of the bandwidth kernel reads.
@@ -21,7 +23,10 @@ pub(crate) struct Native {
 
 impl Native {
     pub fn new(threads: usize) -> Result<Self, String> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| error.to_string())?;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .map_err(|error| error.to_string())?;
         Ok(Self { pool, input: Vec::new(), output: Vec::new() })
     }
 }
@@ -42,12 +47,18 @@ impl Target for Native {
         let (first, items) = (launch.first as usize, launch.items as usize);
         if launch.kernel == Kernel::Fill {
             let runs = &mut self.input.as_chunks_mut::<WORDS_PER_ITEM>().0[first..first + items];
-            self.pool.install(|| runs.par_iter_mut().enumerate().for_each(|(item, run)| fill(first + item, run)));
+            self.pool.install(|| {
+                runs.par_iter_mut().enumerate().for_each(|(item, run)| fill(first + item, run))
+            });
             return Ok(());
         }
         let input = &self.input;
         let groups = self.output[first..first + items].par_chunks_exact_mut(GROUP).enumerate();
-        self.pool.install(|| groups.with_max_len(1).for_each(|(group, out)| run_group(launch, first + group * GROUP, input, out)));
+        self.pool.install(|| {
+            groups
+                .with_max_len(1)
+                .for_each(|(group, out)| run_group(launch, first + group * GROUP, input, out))
+        });
         Ok(())
     }
 
@@ -81,7 +92,8 @@ fn run_group_with<S: Simd>(simd: S, launch: Launch, first: usize, input: &[u32],
     macro_rules! chains {
         ($float:ty, $vector:ident, $lanes:expr) => {{
             const LANES: usize = $lanes as usize;
-            let mut lanes: [$float; GROUP * LANES] = std::array::from_fn(|lane| (lane / LANES + lane % LANES) as $float);
+            let mut lanes: [$float; GROUP * LANES] =
+                std::array::from_fn(|lane| (lane / LANES + lane % LANES) as $float);
             let one = S::$vector::splat(simd, launch.parameter as $float);
             for batch in lanes.chunks_exact_mut(CHAINS * S::$vector::LEN) {
                 let mut chains = [one; CHAINS];

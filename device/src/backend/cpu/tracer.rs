@@ -5,7 +5,10 @@
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
-use crate::bench::scene::{DIFFUSE, GLASS, INNER_NODES, MATERIALS_AT, METAL, SPHERES_AT, TEXTURE_AT, TEXTURE_SIDE, random_signed};
+use crate::bench::scene::{
+    DIFFUSE, GLASS, INNER_NODES, MATERIALS_AT, METAL, SPHERES_AT, TEXTURE_AT, TEXTURE_SIDE,
+    random_signed,
+};
 use crate::bench::{BOUNCES, SAMPLES, SIDE};
 
 const NEAR: f32 = 0.01;
@@ -40,14 +43,23 @@ fn spread<S: Simd>(simd: S, [x, y, z]: Vector) -> [f32x4<S>; 3] {
 
 /// The distance to the nearest hit, and the sphere unless it is the ground or the sky.
 #[inline(always)]
-fn find_hit<S: Simd>(simd: S, scene: &[[f32; 4]], origin: Vector, direction: Vector) -> (f32, Option<usize>) {
+fn find_hit<S: Simd>(
+    simd: S,
+    scene: &[[f32; 4]],
+    origin: Vector,
+    direction: Vector,
+) -> (f32, Option<usize>) {
     let slope = [1.0 / direction[0], 1.0 / direction[1], 1.0 / direction[2]];
     let offset = tinted(slope, [-origin[0], -origin[1], -origin[2]]);
     let mut nearest = if direction[1] < 0.0 { offset[1].min(FAR) } else { FAR };
     // Which of a box's two bounds the ray meets first depends only on the ray.
     let entry = [0, 1, 2].map(|axis| if slope[axis] < 0.0 { axis + 3 } else { axis });
-    let (slope, offset, from, towards) = (spread(simd, slope), spread(simd, offset), spread(simd, origin), spread(simd, direction));
-    let (boxes, leaves) = (scene[..SPHERES_AT].as_chunks::<6>().0, scene[SPHERES_AT..MATERIALS_AT].as_chunks::<4>().0);
+    let (slope, offset, from, towards) =
+        (spread(simd, slope), spread(simd, offset), spread(simd, origin), spread(simd, direction));
+    let (boxes, leaves) = (
+        scene[..SPHERES_AT].as_chunks::<6>().0,
+        scene[SPHERES_AT..MATERIALS_AT].as_chunks::<4>().0,
+    );
 
     let mut hit = None;
     let mut stack = [0u16; 32];
@@ -58,8 +70,14 @@ fn find_hit<S: Simd>(simd: S, scene: &[[f32; 4]], origin: Vector, direction: Vec
         if node < INNER_NODES {
             let (mut enter, mut leave) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, nearest));
             for axis in 0..3 {
-                enter = enter.max(f32x4::load_array(simd, boxes[node][entry[axis]]).mul_add(slope[axis], offset[axis]));
-                leave = leave.min(f32x4::load_array(simd, boxes[node][2 * axis + 3 - entry[axis]]).mul_add(slope[axis], offset[axis]));
+                enter = enter.max(
+                    f32x4::load_array(simd, boxes[node][entry[axis]])
+                        .mul_add(slope[axis], offset[axis]),
+                );
+                leave = leave.min(
+                    f32x4::load_array(simd, boxes[node][2 * axis + 3 - entry[axis]])
+                        .mul_add(slope[axis], offset[axis]),
+                );
             }
             // Pushed without a branch: mispredictions cost more here than the arithmetic does.
             let children = enter.simd_le(leave).to_bitmask() as usize;
@@ -74,16 +92,25 @@ fn find_hit<S: Simd>(simd: S, scene: &[[f32; 4]], origin: Vector, direction: Vec
         let y = f32x4::load_array(simd, leaf[1]) - from[1];
         let z = f32x4::load_array(simd, leaf[2]) - from[2];
         let middle = z.mul_add(towards[2], y.mul_add(towards[1], x * towards[0]));
-        let (x, y, z) = (middle.mul_sub(towards[0], x), middle.mul_sub(towards[1], y), middle.mul_sub(towards[2], z));
-        let half_chord_squared = f32x4::load_array(simd, leaf[3]) - z.mul_add(z, y.mul_add(y, x * x));
+        let (x, y, z) = (
+            middle.mul_sub(towards[0], x),
+            middle.mul_sub(towards[1], y),
+            middle.mul_sub(towards[2], z),
+        );
+        let half_chord_squared =
+            f32x4::load_array(simd, leaf[3]) - z.mul_add(z, y.mul_add(y, x * x));
         // A miss gives NaN, which fails every comparison.
         let half_chord = half_chord_squared.sqrt();
-        let distance = (middle - half_chord).simd_gt(NEAR).select(middle - half_chord, middle + half_chord);
+        let distance =
+            (middle - half_chord).simd_gt(NEAR).select(middle - half_chord, middle + half_chord);
         let closer = distance.simd_gt(NEAR) & distance.simd_lt(nearest);
         if closer.any_true() {
             let distance = closer.select(distance, f32x4::splat(simd, FAR));
             nearest = distance.reduce_min();
-            hit = Some((node - INNER_NODES) * 4 + distance.simd_eq(nearest).to_bitmask().trailing_zeros() as usize);
+            hit = Some(
+                (node - INNER_NODES) * 4
+                    + distance.simd_eq(nearest).to_bitmask().trailing_zeros() as usize,
+            );
         }
     }
     (nearest, hit)
@@ -106,10 +133,14 @@ fn trace<S: Simd>(simd: S, scene: &[[f32; 4]], pixel: u32, sample: u32) -> Vecto
         let (normal, [red, green, blue, kind]) = match hit {
             Some(sphere) => {
                 let (leaf, lane) = (&scene[SPHERES_AT + sphere / 4 * 4..][..3], sphere % 4);
-                (unit(along(origin, [leaf[0][lane], leaf[1][lane], leaf[2][lane]], -1.0)), scene[MATERIALS_AT + sphere])
+                (
+                    unit(along(origin, [leaf[0][lane], leaf[1][lane], leaf[2][lane]], -1.0)),
+                    scene[MATERIALS_AT + sphere],
+                )
             }
             None => {
-                let [column, row] = [origin[0], origin[2]].map(|place| (place * 16.0 + 2048.0) as usize % TEXTURE_SIDE);
+                let [column, row] = [origin[0], origin[2]]
+                    .map(|place| (place * 16.0 + 2048.0) as usize % TEXTURE_SIDE);
                 ([0.0, 1.0, 0.0], scene[TEXTURE_AT + row * TEXTURE_SIDE + column])
             }
         };
@@ -125,10 +156,16 @@ fn trace<S: Simd>(simd: S, scene: &[[f32; 4]], pixel: u32, sample: u32) -> Vecto
                 let (side, ratio) = if facing < 0.0 { (1.0, 1.0 / 1.5) } else { (-1.0, 1.5) };
                 let cosine = -facing * side;
                 let refracted_squared = 1.0 - ratio * ratio * (1.0 - cosine * cosine);
-                if refracted_squared < 0.0 || scatter[0] * 0.5 + 0.5 < 0.04 + 0.96 * (1.0 - cosine).powi(5) {
+                if refracted_squared < 0.0
+                    || scatter[0] * 0.5 + 0.5 < 0.04 + 0.96 * (1.0 - cosine).powi(5)
+                {
                     mirrored
                 } else {
-                    along(tinted(direction, [ratio; 3]), normal, side * (ratio * cosine - refracted_squared.sqrt()))
+                    along(
+                        tinted(direction, [ratio; 3]),
+                        normal,
+                        side * (ratio * cosine - refracted_squared.sqrt()),
+                    )
                 }
             }
             _ => return light,
@@ -144,6 +181,7 @@ pub(super) fn render_pixel<S: Simd>(simd: S, scene: &[[f32; 4]], pixel: u32) -> 
     for sample in 0..SAMPLES {
         sum = along(sum, trace(simd, scene, pixel, sample), 1.0);
     }
-    let [red, green, blue] = sum.map(|channel| ((channel / SAMPLES as f32).min(1.0).sqrt() * 255.0 + 0.5) as u8);
+    let [red, green, blue] =
+        sum.map(|channel| ((channel / SAMPLES as f32).min(1.0).sqrt() * 255.0 + 0.5) as u8);
     u32::from_le_bytes([red, green, blue, 0])
 }

@@ -132,7 +132,8 @@ impl Api {
     pub fn uuid(&self, device: DeviceHandle) -> Result<[u8; 16]> {
         // SAFETY: the pointer is to the 16 bytes of a `CUuuid`.
         answer([0; 16], |uuid| unsafe {
-            self.cuDeviceGetUuid_v2(uuid, device.0).or_else(|_| self.cuDeviceGetUuid(uuid, device.0))
+            self.cuDeviceGetUuid_v2(uuid, device.0)
+                .or_else(|_| self.cuDeviceGetUuid(uuid, device.0))
         })
     }
 
@@ -143,29 +144,44 @@ impl Api {
 
     pub fn can_access(&self, device: DeviceHandle, peer: DeviceHandle) -> Result<bool> {
         // SAFETY: the pointer is to one live integer.
-        answer(0, |can| unsafe { self.cuDeviceCanAccessPeer(can, device.0, peer.0) }).map(|can| can != 0)
+        answer(0, |can| unsafe { self.cuDeviceCanAccessPeer(can, device.0, peer.0) })
+            .map(|can| can != 0)
     }
 
     /// Makes the device's primary context this thread's, for the rest of the process's life.
     pub fn enter_context(&self, device: DeviceHandle) -> Result<()> {
         // SAFETY: the pointer is to one live handle, which the driver then gets back.
-        unsafe { self.cuCtxSetCurrent(answer(null_mut(), |context| self.cuDevicePrimaryCtxRetain(context, device.0))?) }
+        unsafe {
+            self.cuCtxSetCurrent(answer(null_mut(), |context| {
+                self.cuDevicePrimaryCtxRetain(context, device.0)
+            })?)
+        }
     }
 
     /// Compiles PTX, leaving any errors in `log`.
     pub fn load_module(&self, ptx: &CStr, log: &mut [u8]) -> Result<Module> {
         let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
-        let mut values: [Opaque; 2] = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len())];
+        let mut values: [Opaque; 2] =
+            [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len())];
         // SAFETY: the PTX is terminated, both arrays have two entries, and the log has its stated size.
         answer(null_mut(), |module| unsafe {
-            self.cuModuleLoadDataEx(module, ptx.as_ptr(), 2, options.as_mut_ptr(), values.as_mut_ptr())
+            self.cuModuleLoadDataEx(
+                module,
+                ptx.as_ptr(),
+                2,
+                options.as_mut_ptr(),
+                values.as_mut_ptr(),
+            )
         })
         .map(Module)
     }
 
     pub fn function(&self, module: Module, name: &CStr) -> Result<Function> {
         // SAFETY: modules are never unloaded, and the name is terminated.
-        answer(null_mut(), |function| unsafe { self.cuModuleGetFunction(function, module.0, name.as_ptr()) }).map(Function)
+        answer(null_mut(), |function| unsafe {
+            self.cuModuleGetFunction(function, module.0, name.as_ptr())
+        })
+        .map(Function)
     }
 
     pub fn allocate(&self, bytes: usize) -> Result<Address> {
@@ -193,10 +209,28 @@ impl Api {
     /// # Safety
     ///
     /// `arguments` must point to values of the kernel's parameter types, one for each.
-    pub unsafe fn run(&self, function: Function, blocks: u32, threads: u32, arguments: &mut [Opaque]) -> Result<()> {
+    pub unsafe fn run(
+        &self,
+        function: Function,
+        blocks: u32,
+        threads: u32,
+        arguments: &mut [Opaque],
+    ) -> Result<()> {
         // SAFETY: the caller vouches for the arguments.
         unsafe {
-            self.cuLaunchKernel(function.0, blocks, 1, 1, threads, 1, 1, 0, null_mut(), arguments.as_mut_ptr(), null_mut())?;
+            self.cuLaunchKernel(
+                function.0,
+                blocks,
+                1,
+                1,
+                threads,
+                1,
+                1,
+                0,
+                null_mut(),
+                arguments.as_mut_ptr(),
+                null_mut(),
+            )?;
             self.cuCtxSynchronize()
         }
     }

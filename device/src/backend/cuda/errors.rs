@@ -59,8 +59,13 @@ impl fmt::Display for CudaError {
         match self {
             Self::MissingFunction(name) => write!(formatter, "the driver has no {name}"),
             Self::Code(code) => match CODES.iter().find(|(known, ..)| known == code) {
-                Some((_, name, meaning)) => write!(formatter, "CUDA_ERROR_{name} ({code}): {meaning}"),
-                None => write!(formatter, "unrecognised CUDA error ({code}): rendercaps does not know this code"),
+                Some((_, name, meaning)) => {
+                    write!(formatter, "CUDA_ERROR_{name} ({code}): {meaning}")
+                }
+                None => write!(
+                    formatter,
+                    "unrecognised CUDA error ({code}): rendercaps does not know this code"
+                ),
             },
         }
     }

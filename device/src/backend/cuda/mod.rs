@@ -38,7 +38,12 @@ impl Implementation for Cuda {
         let address_in_attributes = || {
             let domain = properties.number("CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID").unwrap_or(0);
             let bus = properties.number("CU_DEVICE_ATTRIBUTE_PCI_BUS_ID")?;
-            Some(PciAddress::new(domain, bus, properties.number("CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID")?, 0))
+            Some(PciAddress::new(
+                domain,
+                bus,
+                properties.number("CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID")?,
+                0,
+            ))
         };
         device.name = properties.text("CU_DEVICE_NAME").unwrap_or(UNNAMED).to_owned();
         device.kind = Kind::Gpu;
@@ -46,7 +51,10 @@ impl Implementation for Cuda {
         device.memory_bytes = properties.number("CU_DEVICE_TOTAL_MEMORY");
         device.max_buffer_bytes = device.memory_bytes;
         device.compute_units = properties.number("CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT");
-        device.pci = properties.text("CU_DEVICE_PCI_ADDRESS").and_then(PciAddress::parse).or_else(address_in_attributes);
+        device.pci = properties
+            .text("CU_DEVICE_PCI_ADDRESS")
+            .and_then(PciAddress::parse)
+            .or_else(address_in_attributes);
         device.driver_version = properties.text("CUDA_DRIVER_VERSION").map(str::to_owned);
         // Double precision came with compute capability 1.3, and only old reports show less.
         device.fp64 = Some(capability.is_none_or(|capability| capability >= Version::new(1, 3)));

@@ -23,7 +23,9 @@ pub fn serve(sink: &mut Sink) {
         sink.send(&Message::DriverVersion(version));
     }
     sink.call("nvmlDeviceGetDisplayActive");
-    for device in (0..nvml.device_count().unwrap_or(0)).map_while(|index| nvml.device_by_index(index).ok()) {
+    for device in
+        (0..nvml.device_count().unwrap_or(0)).map_while(|index| nvml.device_by_index(index).ok())
+    {
         let address = device.pci_info().ok().and_then(|info| PciAddress::parse(&info.bus_id));
         if let (Some(address), Ok(active)) = (address, device.is_display_active()) {
             sink.send(&Message::Display(address, active));

@@ -33,7 +33,9 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
                 driver.version = path.as_deref().and_then(version_in_file_name);
                 driver.path = path;
             }
-            Message::CudaVersion(version) => cuda_version = Some(format!("{}.{}", version / 1000, version % 1000 / 10)),
+            Message::CudaVersion(version) => {
+                cuda_version = Some(format!("{}.{}", version / 1000, version % 1000 / 10))
+            }
             Message::Failed(error) => {
                 if let CudaError::Code(code) = error {
                     driver.code = Some(code.into());
@@ -41,7 +43,9 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
                 let no_device = error == CudaError::Code(NO_DEVICE);
                 driver.end(if no_device { DriverStatus::Ok } else { DriverStatus::Failed }, error);
             }
-            Message::AbsurdCount(count) => driver.end(DriverStatus::Failed, format!("cuDeviceGetCount claims {count} devices")),
+            Message::AbsurdCount(count) => {
+                driver.end(DriverStatus::Failed, format!("cuDeviceGetCount claims {count} devices"))
+            }
             Message::Device(index) => {
                 let mut device = Device::new(Backend::Cuda, None, index);
                 device.driver = Some(LIBRARY.to_owned());
@@ -58,11 +62,15 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     ending.blame(&mut driver, crew.launcher.timeout);
 
     let helper = match nvml {
-        Some(nvml) if !found.devices.is_empty() => add_nvml(crew, nvml, &mut driver, &mut found.devices)?,
+        Some(nvml) if !found.devices.is_empty() => {
+            add_nvml(crew, nvml, &mut driver, &mut found.devices)?
+        }
         _ => None,
     };
     for device in &mut found.devices {
-        for (name, version) in [("CUDA_VERSION", &cuda_version), ("CUDA_DRIVER_VERSION", &driver.version)] {
+        for (name, version) in
+            [("CUDA_VERSION", &cuda_version), ("CUDA_DRIVER_VERSION", &driver.version)]
+        {
             if let Some(version) = version {
                 device.properties.set(name, version.clone());
             }
@@ -73,7 +81,12 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
 }
 
 /// Adds NVML's facts. It gets a driver's entry of its own only if it crashed or hung.
-fn add_nvml(crew: &Crew, mut worker: Worker<Vec<nvml::Message>>, cuda: &mut Driver, devices: &mut [Device]) -> Result<Option<Driver>, WorkerError> {
+fn add_nvml(
+    crew: &Crew,
+    mut worker: Worker<Vec<nvml::Message>>,
+    cuda: &mut Driver,
+    devices: &mut [Device],
+) -> Result<Option<Driver>, WorkerError> {
     crew.wait(|| worker.awaited_as(nvml::LIBRARY));
     let (messages, ending) = worker.finish()?;
     devices.iter_mut().for_each(Device::summarize);

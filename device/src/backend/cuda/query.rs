@@ -19,7 +19,9 @@ const MOST_NEW_ATTRIBUTES: u32 = 64;
 #[derive(Serialize, Deserialize)]
 pub(super) enum Message {
     NotLoaded(LoadError),
-    Loaded { path: Option<String> },
+    Loaded {
+        path: Option<String>,
+    },
     CudaVersion(i32),
     /// A call that ends the probe.
     Failed(CudaError),
@@ -44,15 +46,20 @@ impl Answer {
         let (name, value) = match self {
             Self::Name(name) => ("CU_DEVICE_NAME", name.map(Value::from)),
             Self::Memory(bytes) => ("CU_DEVICE_TOTAL_MEMORY", bytes.map(Value::from)),
-            Self::Uuid(uuid) => ("CU_DEVICE_UUID", uuid.map(|uuid| uuid::Uuid::from_bytes(uuid).to_string().into())),
+            Self::Uuid(uuid) => {
+                ("CU_DEVICE_UUID", uuid.map(|uuid| uuid::Uuid::from_bytes(uuid).to_string().into()))
+            }
             Self::PciAddress(text) => {
-                let tidy = |text: String| PciAddress::parse(&text).map_or(text, String::from).into();
+                let tidy =
+                    |text: String| PciAddress::parse(&text).map_or(text, String::from).into();
                 ("CU_DEVICE_PCI_ADDRESS", text.map(tidy))
             }
             Self::Peers(peers) => ("CU_DEVICE_PEER_ACCESS", peers.map(Value::from_iter)),
             Self::Attribute(id, value) => match (attribute_name(id), value.map(i64::from)) {
                 (Some(name), value) => (name, value.map(Value::from)),
-                (None, Ok(value)) => return device.properties.set(format!("CU_DEVICE_ATTRIBUTE_{id}"), value),
+                (None, Ok(value)) => {
+                    return device.properties.set(format!("CU_DEVICE_ATTRIBUTE_{id}"), value);
+                }
                 (None, Err(_)) => return,
             },
         };
@@ -121,16 +128,29 @@ fn describe_devices(api: &Api, sink: &mut Sink) -> Result<(), CudaError> {
 
 type Ask = fn(&Api, DeviceHandle) -> Answer;
 const FACTS: [(&str, Ask); 4] = [
-    ("cuDeviceGetName", |api, device| Answer::Name(api.name(device).map(|name| from_c_buffer(&name)))),
-    ("cuDeviceTotalMem", |api, device| Answer::Memory(api.total_memory(device).map(|bytes| bytes as u64))),
+    ("cuDeviceGetName", |api, device| {
+        Answer::Name(api.name(device).map(|name| from_c_buffer(&name)))
+    }),
+    ("cuDeviceTotalMem", |api, device| {
+        Answer::Memory(api.total_memory(device).map(|bytes| bytes as u64))
+    }),
     ("cuDeviceGetUuid", |api, device| Answer::Uuid(api.uuid(device))),
-    ("cuDeviceGetPCIBusId", |api, device| Answer::PciAddress(api.pci_address(device).map(|text| from_c_buffer(&text)))),
+    ("cuDeviceGetPCIBusId", |api, device| {
+        Answer::PciAddress(api.pci_address(device).map(|text| from_c_buffer(&text)))
+    }),
 ];
 
-fn peers(api: &Api, index: usize, device: DeviceHandle, all: &[Result<DeviceHandle, CudaError>]) -> Result<Vec<u64>, CudaError> {
+fn peers(
+    api: &Api,
+    index: usize,
+    device: DeviceHandle,
+    all: &[Result<DeviceHandle, CudaError>],
+) -> Result<Vec<u64>, CudaError> {
     let mut reachable = Vec::new();
     for (other, peer) in all.iter().enumerate().filter(|(other, _)| *other != index) {
-        if let Ok(peer) = peer && api.can_access(device, *peer)? {
+        if let Ok(peer) = peer
+            && api.can_access(device, *peer)?
+        {
             reachable.push(other as u64);
         }
     }
@@ -145,8 +165,11 @@ pub(super) fn locate(identity: &Identity) -> Result<(Api, i32), String> {
         let Ok(handle) = api.device(*ordinal) else { return false };
         let mut device = Device::new(Backend::Cuda, None, 0);
         FACTS.iter().for_each(|(_, ask)| ask(&api, handle).record(&mut device));
-        for attribute in ATTRIBUTES.iter().filter(|row| row.name.starts_with("CU_DEVICE_ATTRIBUTE_PCI_")) {
-            Answer::Attribute(attribute.id, api.attribute(handle, attribute.id)).record(&mut device);
+        for attribute in
+            ATTRIBUTES.iter().filter(|row| row.name.starts_with("CU_DEVICE_ATTRIBUTE_PCI_"))
+        {
+            Answer::Attribute(attribute.id, api.attribute(handle, attribute.id))
+                .record(&mut device);
         }
         identity.matches(&mut device, None)
     };

@@ -30,11 +30,17 @@ impl Gpu {
         let terminated = |text: &str| CString::new(text).map_err(|error| error.to_string());
         let mut log = vec![0; 8192];
         let module = api.load_module(&terminated(PTX)?, &mut log);
-        let module = module.map_err(|error| format!("the kernels did not build: {error}: {}", from_c_buffer(&log)))?;
-        let functions = Kernel::ALL.iter().map(|kernel| Ok(api.function(module, &terminated(kernel.name())?)?));
+        let module = module.map_err(|error| {
+            format!("the kernels did not build: {error}: {}", from_c_buffer(&log))
+        })?;
+        let functions =
+            Kernel::ALL.iter().map(|kernel| Ok(api.function(module, &terminated(kernel.name())?)?));
         Ok(Self {
             functions: functions.collect::<Result<_, String>>()?,
-            warp_size: api.attribute(device, ATTRIBUTE_WARP_SIZE).ok().and_then(|size| size.try_into().ok()),
+            warp_size: api
+                .attribute(device, ATTRIBUTE_WARP_SIZE)
+                .ok()
+                .and_then(|size| size.try_into().ok()),
             api,
             input: None,
             output: Address::default(),
@@ -70,7 +76,9 @@ impl Target for Gpu {
             (&raw mut parameter).cast(),
         ];
         // SAFETY: every kernel takes two addresses and three 32-bit numbers, in this order.
-        Ok(unsafe { self.api.run(self.functions[kernel as usize], items / GROUP, GROUP, &mut arguments) }?)
+        Ok(unsafe {
+            self.api.run(self.functions[kernel as usize], items / GROUP, GROUP, &mut arguments)
+        }?)
     }
 
     fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), String> {

@@ -9,14 +9,25 @@ use super::query::{Answer, LoadedIcd, Message, Request};
 use crate::backend::library::LoadError;
 use crate::property::Property;
 use crate::worker::{Crew, Job, Listener, Worker, WorkerError};
-use crate::{Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, Platform, Properties};
+use crate::{
+    Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, Platform, Properties,
+};
 
-pub(super) fn start(crew: &Crew, request: &Request, environment: &[(&str, &str)]) -> Result<Worker<Answers>, WorkerError> {
+pub(super) fn start(
+    crew: &Crew,
+    request: &Request,
+    environment: &[(&str, &str)],
+) -> Result<Worker<Answers>, WorkerError> {
     let request = serde_json::to_value(request).map_err(std::io::Error::other)?;
     crew.start(Job::Probe(Backend::OpenCl, request), environment)
 }
 
-pub(super) fn record(table: &[Property], (row, answer): Answer, properties: &mut Properties, failed: &mut Properties) {
+pub(super) fn record(
+    table: &[Property],
+    (row, answer): Answer,
+    properties: &mut Properties,
+    failed: &mut Properties,
+) {
     let Some(property) = table.get(usize::from(row)) else { return };
     match answer.map_err(|error| error.to_string()).and_then(|bytes| property.ty.decode(&bytes)) {
         Ok(value) => properties.set(property.name, value),
@@ -46,7 +57,12 @@ impl Default for Answers {
     fn default() -> Self {
         let mut loader = Driver::new(Backend::OpenCl, LOADER_LIBRARY);
         loader.role = DriverRole::Loader;
-        Self { loader, about_loader: Properties::default(), icds: BTreeMap::new(), platforms: Vec::new() }
+        Self {
+            loader,
+            about_loader: Properties::default(),
+            icds: BTreeMap::new(),
+            platforms: Vec::new(),
+        }
     }
 }
 
@@ -68,16 +84,24 @@ impl Answers {
                 self.loader.end(DriverStatus::Absent, error.message);
             }
             Message::Loader(Err(error)) => fail_to_load(&mut self.loader, &error),
-            Message::AboutLoader(answer) => { record(LOADER, answer, &mut self.about_loader, &mut Properties::default());
-                self.loader.version = self.about_loader.text("CL_ICDL_VERSION").map(str::to_owned); }
+            Message::AboutLoader(answer) => {
+                record(LOADER, answer, &mut self.about_loader, &mut Properties::default());
+                self.loader.version = self.about_loader.text("CL_ICDL_VERSION").map(str::to_owned);
+            }
             Message::Icd(position, state) => drop(self.icds.insert(position, state)),
-            Message::PlatformsFailed(error) => self.loader.end(DriverStatus::Failed, format!("clGetPlatformIDs failed: {error}")),
-            Message::Platform(handle) => self.platforms.push(SeenPlatform { handle, ..SeenPlatform::default() }),
+            Message::PlatformsFailed(error) => {
+                self.loader.end(DriverStatus::Failed, format!("clGetPlatformIDs failed: {error}"))
+            }
+            Message::Platform(handle) => {
+                self.platforms.push(SeenPlatform { handle, ..SeenPlatform::default() })
+            }
             Message::AboutPlatform(answer) => {
                 let platform = &mut current?.platform;
                 record(PLATFORM, answer, &mut platform.properties, &mut platform.failed);
             }
-            Message::DevicesFailed(error) => current?.failure = Some(format!("clGetDeviceIDs failed: {error}")),
+            Message::DevicesFailed(error) => {
+                current?.failure = Some(format!("clGetDeviceIDs failed: {error}"))
+            }
             Message::Device => {
                 let devices = &mut current?.devices;
                 let mut device = Device::new(Backend::OpenCl, None, devices.len());
@@ -104,9 +128,14 @@ impl Answers {
             Some(Ok(icd)) => {
                 driver.path.clone_from(&icd.path);
                 match &icd.platforms {
-                    Ok(platforms) if platforms.is_empty() => driver.end(DriverStatus::Ok, "it offers no platform"),
+                    Ok(platforms) if platforms.is_empty() => {
+                        driver.end(DriverStatus::Ok, "it offers no platform")
+                    }
                     Ok(_) => {}
-                    Err(error) => driver.end(DriverStatus::Failed, format!("clIcdGetPlatformIDsKHR failed: {error}")),
+                    Err(error) => driver.end(
+                        DriverStatus::Failed,
+                        format!("clIcdGetPlatformIDsKHR failed: {error}"),
+                    ),
                 }
             }
         }
@@ -115,7 +144,9 @@ impl Answers {
 
 fn fail_to_load(driver: &mut Driver, error: &LoadError) {
     driver.load_fault = Some(error.fault);
-    if let Some(library) = driver.library.as_mut().filter(|_| error.fault == LoadFault::MissingLibrary) {
+    if let Some(library) =
+        driver.library.as_mut().filter(|_| error.fault == LoadFault::MissingLibrary)
+    {
         let meant = library.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned();
         if meant != *library {
             (*library, driver.load_fault) = (meant, Some(LoadFault::StrayCharacters));
@@ -134,7 +165,9 @@ impl SeenPlatform {
             other.driver.as_ref() != Some(&name)
                 && other.properties == self.platform.properties
                 && !self.devices.is_empty()
-                && devices.map(|device| &device.properties).eq(self.devices.iter().map(|device| &device.properties))
+                && devices
+                    .map(|device| &device.properties)
+                    .eq(self.devices.iter().map(|device| &device.properties))
         });
         let driver = &mut found.drivers[owner];
         if let Some((_, twin)) = twin {
@@ -160,7 +193,8 @@ pub(super) fn add_driver(found: &mut Inventory, mut driver: Driver) -> usize {
         let same = |one: &Option<String>, another| one.is_some() && one == another;
         same(&other.library, &driver.library) || same(&other.path, &driver.path)
     };
-    driver.duplicate_of = found.drivers.iter().find(same_file).map(|original| original.name.clone());
+    driver.duplicate_of =
+        found.drivers.iter().find(same_file).map(|original| original.name.clone());
     found.drivers.push(driver);
     found.drivers.len() - 1
 }

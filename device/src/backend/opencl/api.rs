@@ -6,7 +6,9 @@ use std::ffi::{CStr, c_char, c_void};
 use std::fmt;
 use std::ptr::null_mut;
 
-use cl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR, DLOPEN_FUNCTION_NOT_AVAILABLE, error_text};
+use cl3::error_codes::{
+    CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR, DLOPEN_FUNCTION_NOT_AVAILABLE, error_text,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::LoadFault;
@@ -77,7 +79,10 @@ impl Api {
     pub fn loader() -> Result<(Self, Library), LoadError> {
         // cl3 takes the first of these that loads. It keeps no handle that we could ask for a path.
         let overrides = std::env::var("OPENCL_DYLIB_PATH").unwrap_or_default();
-        let overriding = overrides.split(';').filter(|path| !path.is_empty()).find_map(|path| Library::load(path).ok());
+        let overriding = overrides
+            .split(';')
+            .filter(|path| !path.is_empty())
+            .find_map(|path| Library::load(path).ok());
         let library = overriding.map_or_else(|| Library::load(LOADER), Ok)?;
         match cl3::load_library() {
             Ok(runtime) => Ok((Self::Loader(runtime), library)),
@@ -101,9 +106,13 @@ impl Api {
 
     pub fn devices(self, platform: Handle) -> Result<Vec<Handle>, QueryError> {
         handles(|room, handles, count| match self {
-            Self::Loader(runtime) => runtime.clGetDeviceIDs(platform.0, DEVICE_TYPE_ALL, room, handles, count),
+            Self::Loader(runtime) => {
+                runtime.clGetDeviceIDs(platform.0, DEVICE_TYPE_ALL, room, handles, count)
+            }
             // SAFETY: the handle is an ICD's, and the array is as in `platforms`.
-            Self::Icd(_) => Some(unsafe { dispatch(platform)?.get_device_ids?(platform, DEVICE_TYPE_ALL, room, handles, count) }),
+            Self::Icd(_) => Some(unsafe {
+                dispatch(platform)?.get_device_ids?(platform, DEVICE_TYPE_ALL, room, handles, count)
+            }),
         })
     }
 
@@ -111,7 +120,9 @@ impl Api {
         bytes(|room, value, size| match self {
             Self::Loader(runtime) => runtime.clGetPlatformInfo(platform.0, id, room, value, size),
             // SAFETY: the handle is an ICD's, and `bytes` passes either null or `room` bytes.
-            Self::Icd(_) => Some(unsafe { dispatch(platform)?.get_platform_info?(platform, id, room, value, size) }),
+            Self::Icd(_) => Some(unsafe {
+                dispatch(platform)?.get_platform_info?(platform, id, room, value, size)
+            }),
         })
     }
 
@@ -119,7 +130,9 @@ impl Api {
         bytes(|room, value, size| match self {
             Self::Loader(runtime) => runtime.clGetDeviceInfo(device.0, id, room, value, size),
             // SAFETY: as in `platform_info`.
-            Self::Icd(_) => Some(unsafe { dispatch(device)?.get_device_info?(device, id, room, value, size) }),
+            Self::Icd(_) => {
+                Some(unsafe { dispatch(device)?.get_device_info?(device, id, room, value, size) })
+            }
         })
     }
 
@@ -129,11 +142,20 @@ impl Api {
         let (addresses, []) = pointers.as_chunks() else {
             return Err(QueryError::AbsurdSize(pointers.len() as u64));
         };
-        let addresses = addresses.iter().map(|address| usize::from_ne_bytes(*address)).filter(|&address| address != 0);
+        let addresses = addresses
+            .iter()
+            .map(|address| usize::from_ne_bytes(*address))
+            .filter(|&address| address != 0);
         // SAFETY: cl_khr_spirv_queries promises terminated strings that the driver keeps alive.
-        let strings = addresses.map(|address| unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(address)) }.to_bytes());
+        let strings = addresses.map(|address| {
+            unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(address)) }.to_bytes()
+        });
         let joined = strings.collect::<Vec<_>>().join(&b' ');
-        if joined.len() > LARGEST_ANSWER { Err(QueryError::AbsurdSize(joined.len() as u64)) } else { Ok(joined) }
+        if joined.len() > LARGEST_ANSWER {
+            Err(QueryError::AbsurdSize(joined.len() as u64))
+        } else {
+            Ok(joined)
+        }
     }
 }
 
@@ -160,7 +182,11 @@ unsafe fn extension_function<F: Copy>(library: Library, name: &CStr) -> Option<F
     // SAFETY: `Lookup` is the signature of that function, and the caller vouches for `F`.
     unsafe {
         let address = library.function::<Lookup>(LOOKUP)?(name.as_ptr());
-        if address.is_null() { library.function(name.to_str().ok()?) } else { Some(std::mem::transmute_copy(&address)) }
+        if address.is_null() {
+            library.function(name.to_str().ok()?)
+        } else {
+            Some(std::mem::transmute_copy(&address))
+        }
     }
 }
 
@@ -181,10 +207,14 @@ fn check(status: Option<i32>) -> Result<(), QueryError> {
 
 /// Asks for a count, then for that many handles. Either error for "not found" means that there are
 /// none: NVIDIA's ICD answers the one for devices when it is asked for platforms.
-fn handles( get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Option<i32>) -> Result<Vec<Handle>, QueryError> {
+fn handles(
+    get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Option<i32>,
+) -> Result<Vec<Handle>, QueryError> {
     let mut count = 0;
     match check(get(0, null_mut(), &mut count)) {
-        Err(QueryError::Code(CL_DEVICE_NOT_FOUND | CL_PLATFORM_NOT_FOUND_KHR)) => return Ok(Vec::new()),
+        Err(QueryError::Code(CL_DEVICE_NOT_FOUND | CL_PLATFORM_NOT_FOUND_KHR)) => {
+            return Ok(Vec::new());
+        }
         Err(error) => return Err(error),
         Ok(()) if count > MOST_HANDLES => return Err(QueryError::AbsurdSize(count.into())),
         Ok(()) if count == 0 => return Ok(Vec::new()),
@@ -203,7 +233,9 @@ fn handles( get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Option<i32>) -> Res
 }
 
 /// Asks for a size, then for that many bytes in a zeroed buffer.
-fn bytes(get: impl Fn(usize, *mut c_void, *mut usize) -> Option<i32>) -> Result<Vec<u8>, QueryError> {
+fn bytes(
+    get: impl Fn(usize, *mut c_void, *mut usize) -> Option<i32>,
+) -> Result<Vec<u8>, QueryError> {
     let mut size = 0;
     check(get(0, null_mut(), &mut size))?;
     if size > LARGEST_ANSWER {

@@ -57,8 +57,19 @@ pub(crate) struct Registration {
 }
 
 impl Registration {
-    fn of_library(library: &str, variable: Option<&'static str>, readers: &'static [Dialect]) -> Self {
-        Self { name: library.to_owned(), library: library.to_owned(), variable, readers, problem: None, maybe_stale: false }
+    fn of_library(
+        library: &str,
+        variable: Option<&'static str>,
+        readers: &'static [Dialect],
+    ) -> Self {
+        Self {
+            name: library.to_owned(),
+            library: library.to_owned(),
+            variable,
+            readers,
+            problem: None,
+            maybe_stale: false,
+        }
     }
 
     fn of_file(path: &Path, variable: Option<&'static str>, readers: &'static [Dialect]) -> Self {
@@ -66,7 +77,14 @@ impl Registration {
             Ok(library) => (library, None),
             Err(problem) => (NOTHING.to_owned(), Some(problem)),
         };
-        Self { name: path.to_string_lossy().into_owned(), library, variable, readers, problem, maybe_stale: false }
+        Self {
+            name: path.to_string_lossy().into_owned(),
+            library,
+            variable,
+            readers,
+            problem,
+            maybe_stale: false,
+        }
     }
 
     pub(super) fn is_read_by(&self, dialect: Dialect) -> bool {
@@ -92,7 +110,8 @@ impl Registration {
         let variable = self.variable?;
         let mut driver = self.as_driver();
         driver.variable = Some(variable.to_owned());
-        driver.end(DriverStatus::Absent, format!("this ICD loader ignores {variable} in this form"));
+        driver
+            .end(DriverStatus::Absent, format!("this ICD loader ignores {variable} in this form"));
         Some(driver)
     }
 }
@@ -104,7 +123,9 @@ fn library_named_in(path: &Path) -> Result<String, String> {
         return Err("the ICD file does not exist or is not a regular file".to_owned());
     }
     let bytes = File::open(path).and_then(|file| read_limited(file, LARGEST_FILE));
-    let bytes = bytes.map_err(|error| format!("cannot read the ICD file: {error}"))?.ok_or("the ICD file is too long to hold a path")?;
+    let bytes = bytes
+        .map_err(|error| format!("cannot read the ICD file: {error}"))?
+        .ok_or("the ICD file is too long to hold a path")?;
     let text = String::from_utf8_lossy(&bytes);
     match text.strip_suffix('\n').unwrap_or(&text).split('\0').next() {
         None | Some("") => Err("the ICD file is empty".to_owned()),
@@ -118,15 +139,19 @@ pub(crate) fn registrations(variables: &BTreeMap<String, String>) -> Vec<Registr
         return Vec::new();
     }
     let variable = |name| variables.get(name).map(String::as_str);
-    let mut found = if cfg!(windows) { Vec::new() } else { in_files(variable(VENDORS), variable(VENDOR_PATH)) };
+    let mut found =
+        if cfg!(windows) { Vec::new() } else { in_files(variable(VENDORS), variable(VENDOR_PATH)) };
     #[cfg(windows)]
-    found.extend(super::registry::libraries().into_iter().map(|(library, maybe_stale)| Registration {
-        maybe_stale,
-        ..Registration::of_library(&library, None, ALL)
+    found.extend(super::registry::libraries().into_iter().map(|(library, maybe_stale)| {
+        Registration { maybe_stale, ..Registration::of_library(&library, None, ALL) }
     }));
     for library in std::env::split_paths(variable(FILENAMES).unwrap_or_default()) {
         let library = library.to_string_lossy();
-        if !library.is_empty() && !found.iter().any(|earlier| earlier.name == library && earlier.readers == KHRONOS_FAMILY) {
+        if !library.is_empty()
+            && !found
+                .iter()
+                .any(|earlier| earlier.name == library && earlier.readers == KHRONOS_FAMILY)
+        {
             found.push(Registration::of_library(&library, Some(FILENAMES), KHRONOS_FAMILY));
         }
     }
@@ -145,19 +170,31 @@ fn in_files(vendors: Option<&str>, vendor_path: Option<&str>) -> Vec<Registratio
         }
         // Khronos' loader takes the empty string as a folder, and finds nothing in it.
         Some("") => in_folder(own_folder, Some(VENDORS), OCL_ICD),
-        Some(folder) if Path::new(folder).is_dir() || folder.ends_with('/') => {
-            in_folder(Path::new(folder), Some(VENDORS), if folder.ends_with('/') { ALL } else { NAMED })
-        }
+        Some(folder) if Path::new(folder).is_dir() || folder.ends_with('/') => in_folder(
+            Path::new(folder),
+            Some(VENDORS),
+            if folder.ends_with('/') { ALL } else { NAMED },
+        ),
         Some(file) if file.ends_with(".icd") => {
-            let in_own_folder = Some(own_folder.join(file)).filter(|path| !file.contains('/') && path.exists());
-            vec![Registration::of_file(&in_own_folder.unwrap_or_else(|| file.into()), Some(VENDORS), OCL_ICD)]
+            let in_own_folder =
+                Some(own_folder.join(file)).filter(|path| !file.contains('/') && path.exists());
+            vec![Registration::of_file(
+                &in_own_folder.unwrap_or_else(|| file.into()),
+                Some(VENDORS),
+                OCL_ICD,
+            )]
         }
         Some(library) => vec![Registration::of_library(library, Some(VENDORS), OCL_ICD)],
     }
 }
 
-fn in_folder(folder: &Path, variable: Option<&'static str>, readers: &'static [Dialect]) -> Vec<Registration> {
-    let mut files: Vec<PathBuf> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+fn in_folder(
+    folder: &Path,
+    variable: Option<&'static str>,
+    readers: &'static [Dialect],
+) -> Vec<Registration> {
+    let mut files: Vec<PathBuf> =
+        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     files.retain(|path| path.extension().is_some_and(|extension| extension == "icd"));
     files.sort();
     files.iter().map(|path| Registration::of_file(path, variable, readers)).collect()

@@ -25,27 +25,50 @@ pub(super) struct Isolation<'a> {
 impl<'a> Isolation<'a> {
     /// Probes each ICD alone, then the healthy ones in pairs, until all have ended or until
     /// `together` turns out to have been merely slow.
-    pub fn run(crew: &Crew, registrations: &'a [Registration], together: &mut Worker<Answers>) -> Result<Self, WorkerError> {
+    pub fn run(
+        crew: &Crew,
+        registrations: &'a [Registration],
+        together: &mut Worker<Answers>,
+    ) -> Result<Self, WorkerError> {
         // A loader names itself only after loading every ICD, so this one is shown none.
         let mut about = start(crew, &Request::AboutLoader, &icd::only(icd::NOTHING))?;
-        crew.wait_until(crew.elapsed() + crew.launcher.timeout.min(Duration::from_secs(8)) / 8, || about.awaited_as("OpenCL"));
+        crew.wait_until(
+            crew.elapsed() + crew.launcher.timeout.min(Duration::from_secs(8)) / 8,
+            || about.awaited_as("OpenCL"),
+        );
         let (loader, _) = about.finish()?;
 
-        let (read, ignored): (Vec<_>, _) = registrations.iter().partition(|registration| registration.is_read_by(loader.dialect()));
+        let (read, ignored): (Vec<_>, _) = registrations
+            .iter()
+            .partition(|registration| registration.is_read_by(loader.dialect()));
         let alone = read.into_iter().map(|registration| {
-            Ok((registration, start(crew, &Request::Directly(vec![registration.library.clone()]), &[])?))
+            Ok((
+                registration,
+                start(crew, &Request::Directly(vec![registration.library.clone()]), &[])?,
+            ))
         });
-        let mut isolation = Self { loader, alone: alone.collect::<Result<_, WorkerError>>()?, pairs: BTreeMap::new(), ignored };
+        let mut isolation = Self {
+            loader,
+            alone: alone.collect::<Result<_, WorkerError>>()?,
+            pairs: BTreeMap::new(),
+            ignored,
+        };
         let mut outcome = Ok(());
         crew.wait(|| {
             // Asked first, so that no ICD can finish between starting the pairs and deciding to stop.
-            let mut awaited: Vec<_> = isolation.alone.iter_mut().flat_map(|(icd, worker)| worker.awaited_as(&icd.name)).collect();
+            let mut awaited: Vec<_> = isolation
+                .alone
+                .iter_mut()
+                .flat_map(|(icd, worker)| worker.awaited_as(&icd.name))
+                .collect();
             if together.has_finished() {
                 return Vec::new();
             }
             outcome = isolation.start_pairs(crew);
             let together_running = !together.is_done();
-            if awaited.is_empty() && (together_running || isolation.pairs.values_mut().any(|pair| !pair.is_done())) {
+            if awaited.is_empty()
+                && (together_running || isolation.pairs.values_mut().any(|pair| !pair.is_done()))
+            {
                 awaited.push("the OpenCL drivers together".to_owned());
             }
             if outcome.is_err() { Vec::new() } else { awaited }
@@ -59,11 +82,17 @@ impl<'a> Isolation<'a> {
             return Ok(());
         }
         let loaded = |answers: &Answers| matches!(answers.icds.get(&0), Some(Ok(_)));
-        let healthy = || self.alone.iter().enumerate().filter(|(_, (_, worker))| worker.has_finished() && worker.peek(loaded));
+        let healthy = || {
+            self.alone
+                .iter()
+                .enumerate()
+                .filter(|(_, (_, worker))| worker.has_finished() && worker.peek(loaded))
+        };
         for (second, (later, _)) in healthy() {
             for (first, (earlier, _)) in healthy().take_while(|(first, _)| *first < second) {
                 if self.pairs.len() < MOST_PAIRS && !self.pairs.contains_key(&(first, second)) {
-                    let both = Request::Directly(vec![earlier.library.clone(), later.library.clone()]);
+                    let both =
+                        Request::Directly(vec![earlier.library.clone(), later.library.clone()]);
                     self.pairs.insert((first, second), start(crew, &both, &[])?);
                 }
             }
@@ -73,7 +102,11 @@ impl<'a> Isolation<'a> {
 
     pub fn conclude(self, crew: &Crew, together: &Ending) -> Result<Inventory, WorkerError> {
         let timeout = crew.launcher.timeout;
-        let mut found = Inventory { drivers: vec![self.loader.loader], loader: self.loader.about_loader, ..Inventory::default() };
+        let mut found = Inventory {
+            drivers: vec![self.loader.loader],
+            loader: self.loader.about_loader,
+            ..Inventory::default()
+        };
         let mut positions = Vec::new();
         for (registration, worker) in self.alone {
             let ((alone, ending), mut driver) = (worker.finish()?, registration.as_driver());
@@ -84,7 +117,10 @@ impl<'a> Isolation<'a> {
             let position = add_driver(&mut found, driver);
             positions.push(position);
             if found.drivers[position].duplicate_of.is_none() {
-                alone.platforms.into_iter().for_each(|platform| platform.add_to(&mut found, position));
+                alone
+                    .platforms
+                    .into_iter()
+                    .for_each(|platform| platform.add_to(&mut found, position));
             }
         }
         for ((first, second), worker) in self.pairs {
@@ -98,7 +134,10 @@ impl<'a> Isolation<'a> {
                 driver.output.clone_from(&ending.output);
             }
         }
-        let explained = found.drivers.iter().any(|driver| driver.is_dangerous() || !driver.conflicts_with.is_empty());
+        let explained = found
+            .drivers
+            .iter()
+            .any(|driver| driver.is_dangerous() || !driver.conflicts_with.is_empty());
         if !explained {
             let loader = &mut found.drivers[0];
             together.blame(loader, timeout);
@@ -107,7 +146,12 @@ impl<'a> Isolation<'a> {
             }
         }
         for ignored in self.ignored {
-            if !found.drivers.iter().any(|driver| driver.library.as_deref().is_some_and(|library| icd::same_library(library, &ignored.library))) {
+            if !found.drivers.iter().any(|driver| {
+                driver
+                    .library
+                    .as_deref()
+                    .is_some_and(|library| icd::same_library(library, &ignored.library))
+            }) {
                 found.drivers.extend(ignored.as_ignored());
             }
         }

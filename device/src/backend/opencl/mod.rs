@@ -47,7 +47,11 @@ impl Implementation for OpenCl {
     }
 
     fn compute_capability(&self, device: &Device) -> Option<Option<Version>> {
-        let version = version_in(device, "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV", "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV");
+        let version = version_in(
+            device,
+            "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV",
+            "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
+        );
         (version.is_some() || device.maker() == Some(Vendor::Nvidia)).then_some(version)
     }
 
@@ -71,13 +75,19 @@ impl Implementation for OpenCl {
         Ok(Box::new(target::Queue::new(identity, sink)?))
     }
 
-    fn isolating_variables<'a>(&self, device: &Device, inventory: &'a Inventory) -> Vec<(&'static str, &'a str)> {
+    fn isolating_variables<'a>(
+        &self,
+        device: &Device,
+        inventory: &'a Inventory,
+    ) -> Vec<(&'static str, &'a str)> {
         let library = inventory.driver_of(device).and_then(|driver| driver.library.as_deref());
         library.map_or_else(Vec::new, |library| icd::only(library).to_vec())
     }
 
     fn open(&self, identity: &Identity) -> Result<Handle, OpenError> {
         let opened = session::OpenClSession::open(identity);
-        opened.map(Handle::OpenCl).map_err(|cause| OpenError::Driver { id: identity.id.clone(), cause })
+        opened
+            .map(Handle::OpenCl)
+            .map_err(|cause| OpenError::Driver { id: identity.id.clone(), cause })
     }
 }

@@ -21,22 +21,12 @@ pub const FP_CONFIG: Names = &[
     (1 << 7, "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT"),
 ];
 
-pub const CACHE_TYPE: Names = &[
-    (0x0, "CL_NONE"),
-    (0x1, "CL_READ_ONLY_CACHE"),
-    (0x2, "CL_READ_WRITE_CACHE"),
-];
+pub const CACHE_TYPE: Names =
+    &[(0x0, "CL_NONE"), (0x1, "CL_READ_ONLY_CACHE"), (0x2, "CL_READ_WRITE_CACHE")];
 
-pub const LOCAL_MEM_TYPE: Names = &[
-    (0x0, "CL_NONE"),
-    (0x1, "CL_LOCAL"),
-    (0x2, "CL_GLOBAL"),
-];
+pub const LOCAL_MEM_TYPE: Names = &[(0x0, "CL_NONE"), (0x1, "CL_LOCAL"), (0x2, "CL_GLOBAL")];
 
-pub const EXECUTION: Names = &[
-    (1 << 0, "CL_EXEC_KERNEL"),
-    (1 << 1, "CL_EXEC_NATIVE_KERNEL"),
-];
+pub const EXECUTION: Names = &[(1 << 0, "CL_EXEC_KERNEL"), (1 << 1, "CL_EXEC_NATIVE_KERNEL")];
 
 pub const QUEUE: Names = &[
     (1 << 0, "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE"),
@@ -103,10 +93,8 @@ pub const ATOMIC: Names = &[
     (1 << 6, "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES"),
 ];
 
-pub const DEVICE_ENQUEUE: Names = &[
-    (1 << 0, "CL_DEVICE_QUEUE_SUPPORTED"),
-    (1 << 1, "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT"),
-];
+pub const DEVICE_ENQUEUE: Names =
+    &[(1 << 0, "CL_DEVICE_QUEUE_SUPPORTED"), (1 << 1, "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT")];
 
 pub const COMMAND_BUFFER: Names = &[
     (1 << 0, "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR"),
@@ -130,9 +118,7 @@ pub const MUTABLE_DISPATCH: Names = &[
     (1 << 4, "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR"),
 ];
 
-pub const TERMINATE: Names = &[
-    (1 << 0, "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR"),
-];
+pub const TERMINATE: Names = &[(1 << 0, "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR")];
 
 pub const DOT_PRODUCT: Names = &[
     (1 << 0, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR"),
@@ -156,9 +142,7 @@ pub const SEMAPHORE_HANDLE: Names = &[
     (0x2068, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR"),
 ];
 
-pub const SEMAPHORE_TYPE: Names = &[
-    (1, "CL_SEMAPHORE_TYPE_BINARY_KHR"),
-];
+pub const SEMAPHORE_TYPE: Names = &[(1, "CL_SEMAPHORE_TYPE_BINARY_KHR")];
 
 pub const KERNEL_CLOCK: Names = &[
     (1 << 0, "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR"),
@@ -192,10 +176,8 @@ pub const TERMINATION_ARM: Names = &[
     (1 << 2, "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM"),
 ];
 
-pub const FEATURE_INTEL: Names = &[
-    (1 << 0, "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL"),
-    (1 << 1, "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL"),
-];
+pub const FEATURE_INTEL: Names =
+    &[(1 << 0, "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL"), (1 << 1, "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL")];
 
 pub const USM_INTEL: Names = &[
     (1 << 0, "CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL"),

@@ -28,7 +28,11 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     assemble(crew, &registrations, together.finish()?)
 }
 
-fn assemble(crew: &Crew, registrations: &[Registration], (mut together, ending): (Answers, Ending),) -> Result<Inventory, WorkerError> {
+fn assemble(
+    crew: &Crew,
+    registrations: &[Registration],
+    (mut together, ending): (Answers, Ending),
+) -> Result<Inventory, WorkerError> {
     let dialect = together.dialect();
     let mut loader = together.loader.clone();
     ending.blame(&mut loader, crew.launcher.timeout);
@@ -42,9 +46,17 @@ fn assemble(crew: &Crew, registrations: &[Registration], (mut together, ending):
     ordered.retain(|(position, it)| !it.maybe_stale || together.icds.contains_key(position));
     ordered.sort_by_key(|(_, registration)| !registration.is_read_by(dialect));
     for (position, registration) in ordered {
-        let handles = together.icds.get(&position).and_then(|icd| icd.as_ref().ok()?.platforms.as_ref().ok());
-        let offered = |(_, handle): &(usize, u64)| handles.is_some_and(|handles| handles.contains(handle));
-        let own: Vec<_> = together.platforms.iter().map(|platform| platform.handle).enumerate().filter(offered).collect();
+        let handles =
+            together.icds.get(&position).and_then(|icd| icd.as_ref().ok()?.platforms.as_ref().ok());
+        let offered =
+            |(_, handle): &(usize, u64)| handles.is_some_and(|handles| handles.contains(handle));
+        let own: Vec<_> = together
+            .platforms
+            .iter()
+            .map(|platform| platform.handle)
+            .enumerate()
+            .filter(offered)
+            .collect();
         let unclaimed = own.iter().any(|(platform, _)| owners[*platform] == 0);
 
         // What the loader really loaded counts for more than what we know of its dialect.
@@ -67,7 +79,10 @@ fn assemble(crew: &Crew, registrations: &[Registration], (mut together, ending):
             owners[platform] = owner;
         }
         if pending {
-            unexplained.push((owner, start(crew, &Request::Directly(vec![registration.library.clone()]), &[])?));
+            unexplained.push((
+                owner,
+                start(crew, &Request::Directly(vec![registration.library.clone()]), &[])?,
+            ));
         }
     }
     for (platform, owner) in together.platforms.drain(..).zip(owners) {
@@ -75,7 +90,12 @@ fn assemble(crew: &Crew, registrations: &[Registration], (mut together, ending):
     }
 
     // The loader drops an ICD without a word. Loading it alone shows why.
-    crew.wait(|| unexplained.iter_mut().flat_map(|(owner, worker)| worker.awaited_as(&found.drivers[*owner].name)).collect());
+    crew.wait(|| {
+        unexplained
+            .iter_mut()
+            .flat_map(|(owner, worker)| worker.awaited_as(&found.drivers[*owner].name))
+            .collect()
+    });
     for (owner, worker) in unexplained {
         let ((alone, ending), driver) = (worker.finish()?, &mut found.drivers[owner]);
         alone.describe_icd(0, driver);

@@ -111,12 +111,19 @@ fn start_icd(position: usize, library: Library, sink: &mut Sink) -> Option<(Api,
     sink.call("clIcdGetPlatformIDsKHR");
     let Some(api) = Api::icd(library) else {
         let message = "it is not an OpenCL driver: it has no clIcdGetPlatformIDsKHR".to_owned();
-        sink.send(&Message::Icd(position, Err(LoadError { fault: crate::LoadFault::Other, message })));
+        sink.send(&Message::Icd(
+            position,
+            Err(LoadError { fault: crate::LoadFault::Other, message }),
+        ));
         return None;
     };
     let platforms = api.platforms();
-    let numbers = platforms.clone().map(|handles| handles.iter().map(|handle| handle.raw() as u64).collect());
-    sink.send(&Message::Icd(position, Ok(LoadedIcd { path: api::icd_path(library), platforms: numbers })));
+    let numbers =
+        platforms.clone().map(|handles| handles.iter().map(|handle| handle.raw() as u64).collect());
+    sink.send(&Message::Icd(
+        position,
+        Ok(LoadedIcd { path: api::icd_path(library), platforms: numbers }),
+    ));
     Some((api, platforms.ok()?))
 }
 
@@ -167,13 +174,23 @@ impl Questions {
     }
 
     pub fn about_device(api: Api, handle: Handle) -> Self {
-        Self { api, handle, table: DEVICE, get: Api::device_info, row: 0, version: None, extensions: HashSet::default() }
+        Self {
+            api,
+            handle,
+            table: DEVICE,
+            get: Api::device_info,
+            row: 0,
+            version: None,
+            extensions: HashSet::default(),
+        }
     }
 
     /// The property that `ask` will ask for.
     fn next_property(&mut self) -> Option<&'static Property> {
         let has = |extension: &str| self.extensions.contains(extension);
-        self.row += self.table[self.row..].iter().position(|property| property.applies(self.version, has))?;
+        self.row += self.table[self.row..]
+            .iter()
+            .position(|property| property.applies(self.version, has))?;
         self.table.get(self.row)
     }
 
@@ -182,7 +199,9 @@ impl Questions {
         let get = if matches!(property.ty, Type::Strings) { Api::device_strings } else { self.get };
         let answer = get(self.api, self.handle, property.id);
         match (property.name, &answer) {
-            ("CL_PLATFORM_VERSION" | "CL_DEVICE_VERSION", Ok(bytes)) => self.version = Version::find(&from_driver(bytes)),
+            ("CL_PLATFORM_VERSION" | "CL_DEVICE_VERSION", Ok(bytes)) => {
+                self.version = Version::find(&from_driver(bytes))
+            }
             ("CL_PLATFORM_EXTENSIONS" | "CL_DEVICE_EXTENSIONS", Ok(bytes)) => {
                 self.extensions = from_driver(bytes).split(' ').map(str::to_owned).collect();
             }

@@ -32,14 +32,20 @@ pub struct Limits {
 impl Limits {
     fn of(properties: &Properties) -> Self {
         let positive = |name| properties.number(name).filter(|&number| number > 0);
-        let sizes = properties.get("CL_DEVICE_MAX_WORK_ITEM_SIZES").and_then(Value::as_list).filter(|sizes| !sizes.is_empty());
+        let sizes = properties
+            .get("CL_DEVICE_MAX_WORK_ITEM_SIZES")
+            .and_then(Value::as_list)
+            .filter(|sizes| !sizes.is_empty());
         Self {
             max_work_group_size: positive("CL_DEVICE_MAX_WORK_GROUP_SIZE").unwrap_or(1) as usize,
             max_work_item_sizes: match sizes {
-                Some(sizes) => sizes.iter().filter_map(Value::as_number).map(|size| size as usize).collect(),
+                Some(sizes) => {
+                    sizes.iter().filter_map(Value::as_number).map(|size| size as usize).collect()
+                }
                 None => vec![1; 3],
             },
-            image_pitch_alignment: positive("CL_DEVICE_IMAGE_PITCH_ALIGNMENT").map_or(DEFAULT_PITCH_ALIGNMENT, |pixels| pixels as u32),
+            image_pitch_alignment: positive("CL_DEVICE_IMAGE_PITCH_ALIGNMENT")
+                .map_or(DEFAULT_PITCH_ALIGNMENT, |pixels| pixels as u32),
         }
     }
 }
@@ -61,7 +67,8 @@ impl OpenClSession {
         let device = opencl3::device::Device::new(device.raw());
         // Without the platform, some drivers fall back on the loader's first one.
         let properties = [cl3::context::CL_CONTEXT_PLATFORM, platform.raw() as isize, 0];
-        let context = Context::from_devices(&[device.id()], &properties, None, std::ptr::null_mut());
+        let context =
+            Context::from_devices(&[device.id()], &properties, None, std::ptr::null_mut());
         let context = ManuallyDrop::new(context.map_err(|error| failed("clCreateContext", error))?);
         // The call that OpenCL 2.0 deprecated is the only one that every version has.
         #[allow(deprecated)]
@@ -101,14 +108,19 @@ impl OpenClSession {
     /// The address of an extension's function on this device's platform.
     pub fn extension_function(&self, name: &CStr) -> Option<NonNull<c_void>> {
         let runtime = cl3::load_library().as_ref().ok()?;
-        NonNull::new(runtime.clGetExtensionFunctionAddressForPlatform(self.platform.id(), name.as_ptr())?)
+        NonNull::new(
+            runtime.clGetExtensionFunctionAddressForPlatform(self.platform.id(), name.as_ptr())?,
+        )
     }
 }
 
 impl Drop for OpenClSession {
     fn drop(&mut self) {
         // SAFETY: the session owns the queue, and opencl3's `Drop` never runs on it.
-        let released = self.queue.finish().and(unsafe { cl3::command_queue::release_command_queue(self.queue.get()) }.map_err(Into::into));
+        let released = self.queue.finish().and(
+            unsafe { cl3::command_queue::release_command_queue(self.queue.get()) }
+                .map_err(Into::into),
+        );
         if let Err(error) = released {
             log::warn!("{}", failed("releasing an OpenCL queue", error));
         }
@@ -141,7 +153,9 @@ fn locate(identity: &Identity) -> Result<(Handle, Handle, Limits), String> {
             for answer in Questions::about_device(api, handle) {
                 record(DEVICE, answer, &mut device.properties, &mut device.failed);
             }
-            identity.matches(&mut device, Some(&platform)).then(|| (platform_handle, handle, Limits::of(&device.properties)))
+            identity
+                .matches(&mut device, Some(&platform))
+                .then(|| (platform_handle, handle, Limits::of(&device.properties)))
         })
     }))
 }

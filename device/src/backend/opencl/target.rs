@@ -32,15 +32,18 @@ impl Queue {
         let device = session.device().id();
 
         sink.call("compiling the kernels");
-        let mut program = Program::create_from_source(session.context(), SOURCE).map_err(|error| failed("clCreateProgramWithSource", error))?;
+        let mut program = Program::create_from_source(session.context(), SOURCE)
+            .map_err(|error| failed("clCreateProgramWithSource", error))?;
         let is_cpu = session.device().dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0);
-        if let Err(error) = program.build(&[device], if is_cpu { "-D ON_A_PROCESSOR" } else { "" }) {
+        if let Err(error) = program.build(&[device], if is_cpu { "-D ON_A_PROCESSOR" } else { "" })
+        {
             let log = program.get_build_log(device).unwrap_or_default();
             let log = from_driver(&log.as_bytes()[..log.len().min(KEPT_LOG)]);
             return Err(format!("the kernels did not build: {error} ({}): {log}", error.0));
         }
         let kernels = Kernel::ALL.iter().map(|kernel| {
-            let kernel = ClKernel::create(&program, kernel.name()).map_err(|error| failed("clCreateKernel", error))?;
+            let kernel = ClKernel::create(&program, kernel.name())
+                .map_err(|error| failed("clCreateKernel", error))?;
             let largest_group = kernel.get_work_group_size(device).unwrap_or(0);
             Ok((kernel, largest_group.min(session.limits().max_work_item_sizes[0])))
         });
@@ -49,7 +52,8 @@ impl Queue {
 
     fn allocate(&self, words: usize) -> Result<Buffer<u32>, String> {
         // SAFETY: no host memory is involved.
-        unsafe { Buffer::create(self.session.context(), CL_MEM_READ_WRITE, words, null_mut()) }.map_err(|error| failed("clCreateBuffer", error))
+        unsafe { Buffer::create(self.session.context(), CL_MEM_READ_WRITE, words, null_mut()) }
+            .map_err(|error| failed("clCreateBuffer", error))
     }
 }
 
@@ -64,8 +68,10 @@ impl Target for Queue {
         let mut input = self.allocate(words)?;
         if !start.is_empty() {
             // SAFETY: the write blocks, so the slice outlives it.
-            unsafe { self.session.queue().enqueue_write_buffer(&mut input, CL_BLOCKING, 0, start, &[]) }
-                .map_err(|error| failed("clEnqueueWriteBuffer", error))?;
+            unsafe {
+                self.session.queue().enqueue_write_buffer(&mut input, CL_BLOCKING, 0, start, &[])
+            }
+            .map_err(|error| failed("clEnqueueWriteBuffer", error))?;
         }
         self.input = Some(input);
         Ok(())
@@ -73,7 +79,8 @@ impl Target for Queue {
 
     fn run(&mut self, launch: Launch) -> Result<(), String> {
         let (kernel, largest_group) = self.kernels[launch.kernel as usize].as_ref()?;
-        let buffers = [&self.output, &self.input].map(|buffer| buffer.as_ref().map_or(null_mut(), ClMem::get));
+        let buffers = [&self.output, &self.input]
+            .map(|buffer| buffer.as_ref().map_or(null_mut(), ClMem::get));
         let (items, group) = (launch.items as usize, GROUP as usize);
         // The kernels work with any group size, so a device that cannot take ours chooses its own.
         let group = if *largest_group >= group { &raw const group } else { null() };
@@ -81,8 +88,12 @@ impl Target for Queue {
         // SAFETY: every kernel takes two buffers and three 32-bit numbers, in this order, and
         // the sizes are arrays of one.
         let run = || unsafe {
-            (0..).zip(&buffers).try_for_each(|(position, buffer)| kernel.set_arg(position, buffer))?;
-            (2..).zip(&[launch.first, launch.tag, launch.parameter]).try_for_each(|(position, number)| kernel.set_arg(position, number))?;
+            (0..)
+                .zip(&buffers)
+                .try_for_each(|(position, buffer)| kernel.set_arg(position, buffer))?;
+            (2..)
+                .zip(&[launch.first, launch.tag, launch.parameter])
+                .try_for_each(|(position, number)| kernel.set_arg(position, number))?;
             queue.enqueue_nd_range_kernel(kernel.get(), 1, null(), &items, group, &[])?;
             queue.finish()
         };
@@ -92,12 +103,18 @@ impl Target for Queue {
     fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), String> {
         let output = self.output.as_ref().ok_or("there is no output buffer")?;
         // SAFETY: the read blocks, so the slice outlives it.
-        let read = unsafe { self.session.queue().enqueue_read_buffer(output, CL_BLOCKING, 4 * first, words, &[]) };
+        let read = unsafe {
+            self.session.queue().enqueue_read_buffer(output, CL_BLOCKING, 4 * first, words, &[])
+        };
         read.map(drop).map_err(|error| failed("clEnqueueReadBuffer", error))
     }
 
     fn work_group_multiple(&self) -> Option<u64> {
         let (render, _) = self.kernels[Kernel::Render as usize].as_ref().ok()?;
-        render.get_work_group_size_multiple(self.session.device().id()).ok().filter(|&size| size > 0).map(|size| size as u64)
+        render
+            .get_work_group_size_multiple(self.session.device().id())
+            .ok()
+            .filter(|&size| size > 0)
+            .map(|size| size as u64)
     }
 }
