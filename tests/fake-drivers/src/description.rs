@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Description {
     pub platforms: Vec<Platform>,
+    /// Whether the ICD fills only the tags of its dispatch table, as cl_khr_icd 2.0 allows.
+    pub only_icd2_tags: bool,
     pub cuda_version: i32,
     pub cuda_devices: Vec<CudaDevice>,
     /// What NVML gives as the driver's version.
