@@ -312,3 +312,53 @@ fn peer_access_display_use_and_the_driver_version_are_reported() {
         (&json!([1]), &json!("580.178.04"))
     );
 }
+
+#[test]
+fn what_opencl_3_1_made_core_is_asked_for_without_its_extension() {
+    let machine = machine_with_loader!();
+    let device = |version| {
+        gpu("New")
+            .set("CL_DEVICE_VERSION", version)
+            .set("CL_DEVICE_NODE_MASK", "5")
+            .set("CL_DEVICE_SPIRV_CAPABILITIES", "4 6")
+            .answer("CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES", Answer::Bytes(vec![0; 8]))
+    };
+    for (version, is_core) in [("OpenCL 3.0", false), ("OpenCL 3.1", true)] {
+        let device = device_on(&machine, device(version));
+        for name in [
+            "CL_DEVICE_UUID_KHR",
+            "CL_DEVICE_NODE_MASK_KHR",
+            "CL_DEVICE_SPIRV_CAPABILITIES_KHR",
+            "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR",
+        ] {
+            assert_eq!(!device["properties"][name].is_null(), is_core, "{version}: {name}");
+        }
+    }
+    assert_eq!(machine.offered(&["--require", "CL_DEVICE_NODE_MASK=5"]), ["opencl:one:0"]);
+}
+
+#[test]
+fn unified_svm_unloading_and_safety_mechanisms_are_reported() {
+    let machine = machine_with_loader!();
+    let types = [0b11u64, 0, 1 << 14 | 1 << 40].map(u64::to_ne_bytes).concat();
+    let device = gpu("Safe")
+        .set("CL_DEVICE_EXTENSIONS", "cl_khr_unified_svm cl_img_safety_mechanisms")
+        .set("CL_DEVICE_SAFETY_MEM_SIZE_IMG", "4096")
+        .answer("CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR", Answer::Bytes(types));
+    let platform = platform("One", [device])
+        .set("CL_PLATFORM_EXTENSIONS", "cl_khr_icd cl_khr_icd_unloadable")
+        .set("CL_PLATFORM_UNLOADABLE_KHR", "true");
+    machine.icd("one", driver_of([platform]));
+    let report = machine.json(&["report", "--backend", "opencl"]);
+    assert_eq!(report["platforms"][0]["properties"]["CL_PLATFORM_UNLOADABLE_KHR"], true);
+    let properties = &report["devices"][0]["properties"];
+    assert_eq!(properties["CL_DEVICE_SAFETY_MEM_SIZE_IMG"], 4096);
+    assert_eq!(
+        properties["CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR"],
+        json!([
+            "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR",
+            "0x0",
+            "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR 0x10000000000"
+        ])
+    );
+}

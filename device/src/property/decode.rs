@@ -29,6 +29,7 @@ impl Type {
             Self::Numbers(size) => array(size)?.map(number).collect(),
             // PoCL 3.1 answers CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES with 4 bytes.
             Self::Flags(names) => flags(number(exactly(8).or_else(|_| exactly(4))?), names),
+            Self::FlagSets(names) => array(8)?.map(|set| flag_set(number(set), names)).collect(),
             Self::Enum(names) => named(number(exactly(4)?), names),
             Self::Enums(size, names) => {
                 let values = array(size)?.map(number).filter(|&value| value != 0);
@@ -96,6 +97,11 @@ pub(super) fn flags(bits: u64, names: Names) -> Value {
     let set = names.iter().filter(|(flag, _)| bits & flag != 0).map(|(_, name)| Value::from(*name));
     let unnamed = names.iter().fold(bits, |rest, (flag, _)| rest & !flag);
     set.chain((unnamed != 0).then(|| format!("{unnamed:#x}").into())).collect()
+}
+
+/// One of several sets of flags. An empty one keeps its place, since the position has a meaning.
+pub(super) fn flag_set(bits: u64, names: Names) -> String {
+    if bits == 0 { "0x0".to_owned() } else { flags(bits, names).to_string().replace(" | ", " ") }
 }
 
 pub(super) fn version(packed: u64) -> String {

@@ -30,6 +30,8 @@ pub enum Type {
     Numbers(usize),
     /// A 64-bit set of flags.
     Flags(Names),
+    /// An array of 64-bit sets of flags.
+    FlagSets(Names),
     /// One 32-bit named value.
     Enum(Names),
     /// An array of named values of this many bytes each.
@@ -63,7 +65,7 @@ pub struct Property {
     pub name: &'static str,
     /// The encoding.
     pub ty: Type,
-    /// An older name for the same property.
+    /// Another name for the same property.
     pub alias: Option<&'static str>,
     since: Option<Version>,
     before: Option<Version>,

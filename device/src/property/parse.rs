@@ -1,7 +1,7 @@
 //! From a property as some report printed it to the value that a probe would have given.
 
 use super::Type;
-use super::decode::{flags, name_version, named, version};
+use super::decode::{flag_set, flags, name_version, named, version};
 use crate::{PciAddress, Value};
 
 impl Type {
@@ -34,6 +34,17 @@ impl Type {
                     }
                 }
                 flags(bits, names).as_list()?.iter().cloned().chain(unknown).collect()
+            }
+            Self::FlagSets(names) => {
+                let mut sets = Vec::new();
+                for item in items() {
+                    let numbers = item.split_whitespace().map(leading_number);
+                    match numbers.collect::<Option<Vec<_>>>() {
+                        Some(all) => sets.extend(all.iter().map(|&bits| flag_set(bits, names))),
+                        None => sets.push(item.to_owned()),
+                    }
+                }
+                sets.into_iter().collect()
             }
             Self::Enum(names) => leading_number(text)
                 .map_or_else(|| text.to_owned().into(), |value| named(value, names)),

@@ -3,6 +3,9 @@
 //! Left out on purpose are handles, which mean nothing outside one process, and readings that
 //! change by themselves (free memory, AMD's timer offset, an FPGA's temperature), since one
 //! machine must give the same report twice.
+//!
+//! A query that OpenCL 3.1 took over or renamed keeps its earlier name, so that devices of any
+//! version compare. The new name is its alias.
 
 use super::names::*;
 use crate::property::Type::{self, *};
@@ -37,6 +40,7 @@ pub const PLATFORM: &[Property] = &[
     row(0x0906, "CL_PLATFORM_NUMERIC_VERSION", Version).since(3, 0).with(&["cl_khr_extended_versioning"]),
     row(0x0907, "CL_PLATFORM_EXTENSIONS_WITH_VERSION", NameVersions).since(3, 0).with(&["cl_khr_extended_versioning"]),
     row(0x0920, "CL_PLATFORM_ICD_SUFFIX_KHR", Text).with(&["cl_khr_icd"]),
+    row(0x0921, "CL_PLATFORM_UNLOADABLE_KHR", Bool).with(&["cl_khr_icd_unloadable"]),
     row(0x0905, "CL_PLATFORM_HOST_TIMER_RESOLUTION", ULONG).since(2, 1),
     row(0x403C, "CL_PLATFORM_MAX_KEYS_AMD", SIZE).with(&["cl_amd_object_metadata"]),
     row(0x0908, "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR", Flags(COMMAND_BUFFER_PLATFORM)).with(&["cl_khr_command_buffer_multi_device"]),
@@ -44,7 +48,7 @@ pub const PLATFORM: &[Property] = &[
     row(0x2036, "CL_PLATFORM_SEMAPHORE_TYPES_KHR", Enums(4, SEMAPHORE_TYPE)).with(&["cl_khr_semaphore"]),
     row(0x2037, "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR", Enums(4, SEMAPHORE_HANDLE)).with(&["cl_khr_external_semaphore"]),
     row(0x2038, "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR", Enums(4, SEMAPHORE_HANDLE)).with(&["cl_khr_external_semaphore"]),
-    row(0x0909, "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR", Numbers(8)).with(&["cl_khr_unified_svm"]),
+    row(0x0909, "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR", FlagSets(SVM_TYPE)).with(&["cl_khr_unified_svm"]),
 ];
 
 #[rustfmt::skip]
@@ -59,11 +63,11 @@ pub const DEVICE: &[Property] = &[
     row(0x102D, "CL_DRIVER_VERSION", Text),
     row(0x102E, "CL_DEVICE_PROFILE", Text),
     row(0x4038, "CL_DEVICE_BOARD_NAME_AMD", Text).with(AMD),
-    row(0x106A, "CL_DEVICE_UUID_KHR", Uuid).with(&["cl_khr_device_uuid"]),
-    row(0x106B, "CL_DRIVER_UUID_KHR", Uuid).with(&["cl_khr_device_uuid"]),
-    row(0x106C, "CL_DEVICE_LUID_VALID_KHR", Bool).with(&["cl_khr_device_uuid"]),
-    row(0x106D, "CL_DEVICE_LUID_KHR", Luid).with(&["cl_khr_device_uuid"]),
-    row(0x106E, "CL_DEVICE_NODE_MASK_KHR", UINT).with(&["cl_khr_device_uuid"]),
+    row(0x106A, "CL_DEVICE_UUID_KHR", Uuid).since(3, 1).with(&["cl_khr_device_uuid"]).alias("CL_DEVICE_UUID"),
+    row(0x106B, "CL_DRIVER_UUID_KHR", Uuid).since(3, 1).with(&["cl_khr_device_uuid"]).alias("CL_DRIVER_UUID"),
+    row(0x106C, "CL_DEVICE_LUID_VALID_KHR", Bool).since(3, 1).with(&["cl_khr_device_uuid"]).alias("CL_DEVICE_LUID_VALID"),
+    row(0x106D, "CL_DEVICE_LUID_KHR", Luid).since(3, 1).with(&["cl_khr_device_uuid"]).alias("CL_DEVICE_LUID"),
+    row(0x106E, "CL_DEVICE_NODE_MASK_KHR", UINT).since(3, 1).with(&["cl_khr_device_uuid"]).alias("CL_DEVICE_NODE_MASK"),
     row(0x410F, "CL_DEVICE_PCI_BUS_INFO_KHR", PciBusInfo).with(&["cl_khr_pci_bus_info"]),
     row(0x4037, "CL_DEVICE_TOPOLOGY_AMD", AmdTopology).with(AMD),
     row(0x400A, "CL_DEVICE_PCI_DOMAIN_ID_NV", UINT).with(NV),
@@ -83,9 +87,9 @@ pub const DEVICE: &[Property] = &[
     row(0x105B, "CL_DEVICE_IL_VERSION", Text).since(2, 1).with(&["cl_khr_il_program"]),
     row(0x1061, "CL_DEVICE_ILS_WITH_VERSION", NameVersions).since(3, 0).with(&["cl_khr_extended_versioning"]),
     row(0x40E0, "CL_DEVICE_SPIR_VERSIONS", Text).with(&["cl_khr_spir"]),
-    row(0x12B9, "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR", Strings).with(&["cl_khr_spirv_queries"]),
-    row(0x12BA, "CL_DEVICE_SPIRV_EXTENSIONS_KHR", Strings).with(&["cl_khr_spirv_queries"]),
-    row(0x12BB, "CL_DEVICE_SPIRV_CAPABILITIES_KHR", Numbers(4)).with(&["cl_khr_spirv_queries"]),
+    row(0x12B9, "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR", Strings).since(3, 1).with(&["cl_khr_spirv_queries"]).alias("CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS"),
+    row(0x12BA, "CL_DEVICE_SPIRV_EXTENSIONS_KHR", Strings).since(3, 1).with(&["cl_khr_spirv_queries"]).alias("CL_DEVICE_SPIRV_EXTENSIONS"),
+    row(0x12BB, "CL_DEVICE_SPIRV_CAPABILITIES_KHR", Numbers(4)).since(3, 1).with(&["cl_khr_spirv_queries"]).alias("CL_DEVICE_SPIRV_CAPABILITIES"),
     row(0x103F, "CL_DEVICE_BUILT_IN_KERNELS", Text).since(1, 2),
     row(0x1062, "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION", NameVersions).since(3, 0).with(&["cl_khr_extended_versioning"]),
     row(0x1060, "CL_DEVICE_EXTENSIONS_WITH_VERSION", NameVersions).since(3, 0).with(&["cl_khr_extended_versioning"]),
@@ -93,7 +97,7 @@ pub const DEVICE: &[Property] = &[
     row(0x1002, "CL_DEVICE_MAX_COMPUTE_UNITS", UINT),
     row(0x100C, "CL_DEVICE_MAX_CLOCK_FREQUENCY", UINT),
     row(0x1003, "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS", UINT),
-    row(0x1005, "CL_DEVICE_MAX_WORK_ITEM_SIZES", Numbers(WORD)),
+    row(0x1005, "CL_DEVICE_MAX_WORK_ITEM_SIZES", Numbers(WORD)).alias("CL_DEVICE_MAX_WORK_GROUP_SIZES"),
     row(0x1004, "CL_DEVICE_MAX_WORK_GROUP_SIZE", SIZE),
     row(0x1067, "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE", SIZE).since(3, 0),
     row(0x1065, "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT", Bool).since(3, 0),
@@ -131,9 +135,9 @@ pub const DEVICE: &[Property] = &[
     row(0x4233, "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT", Flags(FP_ATOMIC)).with(&["cl_ext_float_atomics"]),
     row(0x4231, "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT", Flags(FP_ATOMIC)).with(&["cl_ext_float_atomics"]),
     row(0x4232, "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT", Flags(FP_ATOMIC)).with(&["cl_ext_float_atomics"]),
-    row(0x1073, "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR", Flags(DOT_PRODUCT)).with(&["cl_khr_integer_dot_product"]),
-    row(0x1074, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR", Switches(DOT_PRODUCT_ACCELERATION)).with(&["cl_khr_integer_dot_product"]),
-    row(0x1075, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR", Switches(DOT_PRODUCT_ACCELERATION)).with(&["cl_khr_integer_dot_product"]),
+    row(0x1073, "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR", Flags(DOT_PRODUCT)).since(3, 1).with(&["cl_khr_integer_dot_product"]).alias("CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES"),
+    row(0x1074, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR", Switches(DOT_PRODUCT_ACCELERATION)).since(3, 1).with(&["cl_khr_integer_dot_product"]).alias("CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT"),
+    row(0x1075, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR", Switches(DOT_PRODUCT_ACCELERATION)).since(3, 1).with(&["cl_khr_integer_dot_product"]).alias("CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED"),
     // Memory
     row(0x100D, "CL_DEVICE_ADDRESS_BITS", UINT),
     row(0x1026, "CL_DEVICE_ENDIAN_LITTLE", Bool),
@@ -142,7 +146,7 @@ pub const DEVICE: &[Property] = &[
     row(0x1024, "CL_DEVICE_ERROR_CORRECTION_SUPPORT", Bool),
     row(0x1035, "CL_DEVICE_HOST_UNIFIED_MEMORY", Bool).since(1, 1),
     row(0x1053, "CL_DEVICE_SVM_CAPABILITIES", Flags(SVM)).since(2, 0),
-    row(0x1077, "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR", Numbers(8)).with(&["cl_khr_unified_svm"]),
+    row(0x1077, "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR", FlagSets(SVM_TYPE)).with(&["cl_khr_unified_svm"]),
     row(0x101A, "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE", UINT),
     row(0x1019, "CL_DEVICE_MEM_BASE_ADDR_ALIGN", UINT),
     row(0x1058, "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT", UINT).since(2, 0),
@@ -271,4 +275,7 @@ pub const DEVICE: &[Property] = &[
     row(0x40A0, "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM", Bytes(WORD)).with(&["cl_qcom_ext_host_ptr"]),
     row(0x40A1, "CL_DEVICE_PAGE_SIZE_QCOM", Bytes(WORD)).with(&["cl_qcom_ext_host_ptr"]),
     row(0x40D8, "CL_DEVICE_MEMORY_CAPABILITIES_IMG", Flags(MEMORY_IMG)).with(&["cl_img_mem_properties"]),
+    row(0x40DA, "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG", Flags(SVM)).with(&["cl_img_workgroup_protection"]),
+    row(0x40DB, "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG", Flags(DEVICE_ENQUEUE)).with(&["cl_img_safety_mechanisms"]),
+    row(0x40DC, "CL_DEVICE_SAFETY_MEM_SIZE_IMG", Bytes(8)).with(&["cl_img_safety_mechanisms"]),
 ];
