@@ -362,3 +362,36 @@ fn unified_svm_unloading_and_safety_mechanisms_are_reported() {
         ])
     );
 }
+
+#[test]
+fn intels_ip_version_has_intels_layout_live_and_in_clinfos_reports() {
+    const NAME: &str = "CL_DEVICE_IP_VERSION_INTEL";
+    let machine = machine_with_loader!();
+    let read = |text: String| {
+        machine.write("saved", text);
+        machine.json(&["report", "--from", "saved"])["devices"][0]["properties"][NAME].take()
+    };
+    // The last is from an older runtime.
+    for (packed, as_cl_version, expected) in [
+        (0x030d_c008_u32, "12.220.8", "12.55.8"),
+        (0x0500_4000, "20.4.0", "20.1.0"),
+        (0x000c_0701, "0.192.1793", "12.7.1"),
+    ] {
+        let device = gpu("Arc")
+            .set("CL_DEVICE_EXTENSIONS", "cl_intel_device_attribute_query")
+            .answer(NAME, Answer::Bytes(packed.to_ne_bytes().into()));
+        assert_eq!(device_on(&machine, device)["properties"][NAME], expected);
+
+        let own = machine.run(&["report", "--backend", "opencl"]).out;
+        assert_eq!(read(own.replace(expected, as_cl_version)), as_cl_version, "as 0.1 wrote it");
+        assert_eq!(read(own), expected);
+        let json = json!({
+            "platforms": [{ "CL_PLATFORM_NAME": "Intel" }],
+            "devices": [{ "online": [{ NAME: { " raw ": packed, "version": as_cl_version } }] }],
+        });
+        assert_eq!(read(format!("{json:#}")), expected);
+        let raw = std::fs::read_to_string(data("h100/clinfo-raw.txt")).unwrap();
+        let line = format!("{NAME}    {packed:#x}\n[POCL/0]    CL_DEVICE_VENDOR_ID");
+        assert_eq!(read(raw.replacen("CL_DEVICE_VENDOR_ID", &line, 1)), expected);
+    }
+}

@@ -40,6 +40,7 @@ impl Type {
                 switches.filter(|(switch, _)| number(switch) != 0).map(|(_, name)| *name).collect()
             }
             Self::Version => version(number(exactly(4)?)).into(),
+            Self::IntelIpVersion => intel_ip_version(number(exactly(4)?)).into(),
             Self::NameVersions => array(NAME_VERSION_SIZE)?
                 .map(|item| name_version(&from_c_buffer(&item[4..]), number(&item[..4])))
                 .collect(),
@@ -106,6 +107,15 @@ pub(super) fn flag_set(bits: u64, names: Names) -> String {
 
 pub(super) fn version(packed: u64) -> String {
     name_version("", packed).split_off(1)
+}
+
+/// Intel's runtime packs 10 bits of architecture, 8 of release, 8 reserved and 6 of revision. Its
+/// older releases give each part one byte, which leaves the architecture's bits empty.
+pub(super) fn intel_ip_version(packed: u64) -> String {
+    match packed >> 22 {
+        0 => format!("{}.{}.{}", packed >> 16, packed >> 8 & 0xff, packed & 0xff),
+        architecture => format!("{architecture}.{}.{}", packed >> 14 & 0xff, packed & 0x3f),
+    }
 }
 
 /// Built without `format!`: a device lists dozens of these, and they dominate decoding it.

@@ -40,6 +40,8 @@ pub enum Type {
     Switches(&'static [&'static str]),
     /// A packed `cl_version`.
     Version,
+    /// The version of an Intel GPU's design, packed in Intel's own way.
+    IntelIpVersion,
     /// An array of `cl_name_version`.
     NameVersions,
     /// An array of pointers to strings, which the worker has joined with spaces.

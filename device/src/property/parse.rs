@@ -1,7 +1,7 @@
 //! From a property as some report printed it to the value that a probe would have given.
 
 use super::Type;
-use super::decode::{flag_set, flags, name_version, named, version};
+use super::decode::{flag_set, flags, intel_ip_version, name_version, named, version};
 use crate::{PciAddress, Value};
 
 impl Type {
@@ -53,6 +53,11 @@ impl Type {
             }
             Self::Version if text.starts_with("0x") => version(leading_number(text)?).into(),
             Self::Version => text.to_owned().into(),
+            // clinfo follows the number with a version in the wrong layout.
+            Self::IntelIpVersion if text.starts_with("0x") || !text.contains('.') => {
+                intel_ip_version(leading_number(text)?).into()
+            }
+            Self::IntelIpVersion => text.to_owned().into(),
             Self::NameVersions if text.contains(":0x") => packed_name_versions(text)?,
             Self::NameVersions => items().map(str::to_owned).collect(),
             Self::PciBusInfo | Self::AmdTopology => {

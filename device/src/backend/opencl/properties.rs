@@ -242,7 +242,7 @@ pub const DEVICE: &[Property] = &[
     row(0x404E, "CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD", UINT).with(AMD),
     row(0x4088, "CL_DEVICE_NUM_P2P_DEVICES_AMD", UINT).with(&["cl_amd_copy_buffer_p2p"]),
     // Intel
-    row(0x4250, "CL_DEVICE_IP_VERSION_INTEL", Version).with(INTEL),
+    row(0x4250, "CL_DEVICE_IP_VERSION_INTEL", IntelIpVersion).with(INTEL),
     row(0x4251, "CL_DEVICE_ID_INTEL", UINT).with(INTEL),
     row(0x4252, "CL_DEVICE_NUM_SLICES_INTEL", UINT).with(INTEL),
     row(0x4253, "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL", UINT).with(INTEL),
