@@ -279,3 +279,36 @@ fn other_backends_drivers_are_not_loaded_and_listing_creates_no_context() {
         [[0; 0]; 2]
     );
 }
+
+/// The command, started by a program that ignores and blocks every signal.
+pub fn with_signals_off(machine: &Machine, arguments: &[&str]) -> std::process::Command {
+    let mut command = machine.program("env", &["--ignore-signal", "--block-signal"]);
+    command.arg(build_folder().join("rendercaps")).args(arguments);
+    command
+}
+
+#[test]
+fn workers_inherit_no_ignored_or_blocked_signal() {
+    /// Signals 32 and 33, which glibc keeps for itself.
+    const RESERVED: u64 = 0b11 << 31;
+    let machine = Machine::new();
+    machine.cuda(machine.journalled(cuda_driver([]).with("cuInit", Action::Hang)));
+    let mut host = with_signals_off(&machine, &["report", "--timeout", "500"]).spawn().unwrap();
+    wait_until("the worker hangs", || !machine.callers("cuInit").is_empty());
+    let status = std::fs::read_to_string(format!("/proc/{}/status", machine.callers("cuInit")[0]));
+    host.kill().unwrap();
+    host.wait().unwrap();
+    let status = status.unwrap();
+    for field in ["SigIgn:", "SigBlk:"] {
+        let mask = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
+        assert_eq!(u64::from_str_radix(mask.trim(), 16).unwrap() & !RESERVED, 0, "{field}");
+    }
+}
+
+#[test]
+fn a_host_that_ignores_sigchld_tells_a_crash_from_a_hang() {
+    let machine = Machine::new();
+    machine.cuda(cuda_driver([]).with("cuInit", Action::StartDaemon).with("cuInit", Action::Crash));
+    let ran = with_signals_off(&machine, &["report", "--format", "json"]).output().unwrap();
+    assert_eq!(item(&Ran::from(ran).json()["drivers"], "backend", "cuda")["status"], "crashed");
+}

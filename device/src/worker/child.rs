@@ -30,6 +30,8 @@ pub(super) fn is_hooked() -> bool {
 
 fn serve(job: &[u8]) -> io::Result<()> {
     let job: Job = serde_json::from_slice(job)?;
+    #[cfg(unix)]
+    os::reset_signals()?;
     let (mut lifeline, channel) = os::take_standard_streams()?;
     let watcher = spawn_before_loading(move || {
         // The host never writes, so this returns when its end closes.

@@ -179,7 +179,8 @@ impl<L: Listener> Worker<L> {
         if lock(&self.received).ended.is_some() {
             return true;
         }
-        if self.process.as_mut().is_some_and(|process| matches!(process.try_wait(), Ok(Some(_)))) {
+        // In a host that ignores SIGCHLD, asking after a process that has ended is an error.
+        if self.process.as_mut().is_some_and(|process| !matches!(process.try_wait(), Ok(None))) {
             return self.exit_seen.get_or_insert_with(Instant::now).elapsed() > GRACE;
         }
         false

@@ -17,7 +17,7 @@ mod platform {
     use std::process::{Child, Command, ExitStatus};
 
     use nix::sys::resource::{Resource, setrlimit};
-    use nix::sys::signal::{Signal, killpg};
+    use nix::sys::signal::{SigSet, Signal, killpg};
     use nix::unistd::{Pid, dup2_stderr, dup2_stdin, dup2_stdout};
 
     /// On Linux this still works after an update has replaced the program's file.
@@ -32,6 +32,30 @@ mod platform {
     /// Gives the worker a process group, so that whatever a driver starts can be ended with it.
     pub fn detach(command: &mut Command) {
         command.process_group(0);
+    }
+
+    /// Undoes what the host ignores or blocks, which a new program inherits. With SIGCHLD ignored,
+    /// for one, a driver cannot wait for the linker that it starts.
+    pub fn reset_signals() -> io::Result<()> {
+        /// Above the last real-time signal of Linux. A number that is no signal is refused.
+        const LIMIT: libc::c_int = 129;
+        extern "C" fn do_nothing(_: libc::c_int) {}
+
+        for signal in 1..LIMIT {
+            // SAFETY: all zeros is a valid `sigaction`, and the default action runs no code of ours.
+            unsafe {
+                let mut action: libc::sigaction = std::mem::zeroed();
+                libc::sigaction(signal, std::ptr::null(), &mut action);
+                if action.sa_sigaction == libc::SIG_IGN {
+                    libc::signal(signal, libc::SIG_DFL);
+                }
+            }
+        }
+        // A worker must outlive a closed pipe to end what its drivers started. Unlike an ignored
+        // signal, a handler does not pass on to the programs that they run.
+        // SAFETY: the handler does nothing.
+        unsafe { libc::signal(libc::SIGPIPE, do_nothing as *const () as libc::sighandler_t) };
+        Ok(SigSet::empty().thread_set_mask()?)
     }
 
     pub fn kill(worker: &mut Child) {
