@@ -312,3 +312,33 @@ fn a_host_that_ignores_sigchld_tells_a_crash_from_a_hang() {
     let ran = with_signals_off(&machine, &["report", "--format", "json"]).output().unwrap();
     assert_eq!(item(&Ran::from(ran).json()["drivers"], "backend", "cuda")["status"], "crashed");
 }
+
+#[test]
+fn an_empty_loader_path_is_unset_in_workers_and_in_an_engine() {
+    let mut machine = machine_with_loader!();
+    machine.icd("one", icd("One", [gpu("Found")]));
+    for value in ["", ";", "/absent;", ";libOpenCL.so.1"] {
+        machine.set("OPENCL_DYLIB_PATH", value);
+        assert_eq!(machine.run(&["doctor"]).expect(0), "No problems found.\n", "{value}");
+        assert_contains!(
+            machine.example("test-host", &["open", "opencl:one:0"]).expect(0),
+            "Found"
+        );
+    }
+}
+
+#[test]
+fn our_own_variables_are_unset_when_empty() {
+    let mut machine = Machine::new();
+    // An empty root must not mean the working folder.
+    machine.write("proc/sys/kernel/osrelease", "in-the-working-folder-microsoft");
+    let names = ["RENDERCAPS_SYSTEM_ROOT", "RENDERCAPS_DEVICE", "OPENCL_DYLIB_PATH"];
+    let arguments = ["report", "--format", "json"];
+    let mut unset = machine.command(&arguments);
+    for name in names {
+        unset.env_remove(name);
+        machine.set(name, "");
+    }
+    let expected = Ran::from(unset.output().unwrap()).json();
+    assert_eq!(machine.run(&arguments).json()["system"], expected["system"]);
+}

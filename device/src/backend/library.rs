@@ -47,6 +47,16 @@ impl Library {
         library.ok().map(|library| Self::keep(library.into()))
     }
 
+    /// Lets a lookup in the program itself find this library's functions, as if it were linked.
+    #[cfg(unix)]
+    pub fn share_with_program(name: &str) {
+        let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_GLOBAL;
+        // SAFETY: with RTLD_NOLOAD no code runs.
+        if let Ok(library) = unsafe { libloading::os::unix::Library::open(Some(name), flags) } {
+            Self::keep(library.into());
+        }
+    }
+
     fn keep(library: libloading::Library) -> Self {
         Self(Box::leak(Box::new(library)))
     }

@@ -66,11 +66,14 @@ pub(crate) struct Launcher {
 
 impl Launcher {
     pub fn new(workers: &Workers, timeout: Duration) -> Result<Self, WorkerError> {
-        let variables = match workers {
+        let mut variables = match workers {
             Workers::ThisProgram if !child::is_hooked() => return Err(WorkerError::NoHook),
             Workers::InProcess => variables::current(),
             _ => variables::original(),
         };
+        // Ours are unset when empty. To a driver, an empty variable can mean "no device".
+        let is_ours = |name: &str| name.starts_with("RENDERCAPS_") || name == "OPENCL_DYLIB_PATH";
+        variables.retain(|name, value| !(value.is_empty() && is_ours(name)));
         let workers = workers.clone();
         Ok(Self { workers, timeout, started: Instant::now(), variables, awaited: Arc::default() })
     }

@@ -19,6 +19,7 @@ pub const LOADER: &str = cfg_select! {
     target_os = "macos" => "/System/Library/Frameworks/OpenCL.framework/OpenCL",
     _ => "libOpenCL.so.1",
 };
+const LOADER_VARIABLE: &str = "OPENCL_DYLIB_PATH";
 const LOOKUP: &str = "clGetExtensionFunctionAddress";
 const DEVICE_TYPE_ALL: u64 = 0xffff_ffff;
 /// Sizes and counts above these are a driver's mistake.
@@ -78,12 +79,17 @@ impl Api {
     /// The loader that opencl3 uses, and its library.
     pub fn loader() -> Result<(Self, Library), LoadError> {
         // cl3 takes the first of these that loads. It keeps no handle that we could ask for a path.
-        let overrides = std::env::var("OPENCL_DYLIB_PATH").unwrap_or_default();
-        let overriding = overrides
-            .split(';')
-            .filter(|path| !path.is_empty())
-            .find_map(|path| Library::load(path).ok());
-        let library = overriding.map_or_else(|| Library::load(LOADER), Ok)?;
+        let variable = std::env::var(LOADER_VARIABLE).ok();
+        let overrides: Vec<_> = variable.iter().flat_map(|paths| paths.split(';')).collect();
+        let loads = |path: &&str| !path.is_empty() && Library::load(path).is_ok();
+        let name = overrides.iter().copied().find(loads).unwrap_or(LOADER);
+        let library = Library::load(name)?;
+        // cl3 also tries an empty path, for which glibc gives it the program itself. The variable
+        // cannot be mended, since an engine's threads may be reading the environment.
+        #[cfg(unix)]
+        if overrides.contains(&"") {
+            Library::share_with_program(name);
+        }
         match cl3::load_library() {
             Ok(runtime) => Ok((Self::Loader(runtime), library)),
             Err(error) => Err(LoadError { fault: LoadFault::Other, message: error.to_string() }),
