@@ -342,3 +342,39 @@ fn our_own_variables_are_unset_when_empty() {
     let expected = Ran::from(unset.output().unwrap()).json();
     assert_eq!(machine.run(&arguments).json()["system"], expected["system"]);
 }
+
+/// The path of the dynamic loader that runs these tests.
+fn dynamic_loader() -> String {
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    maps.split_whitespace().find(|word| word.contains("/ld-")).unwrap().to_owned()
+}
+
+#[test]
+fn a_program_started_through_the_dynamic_loader_passes_its_options_to_workers() {
+    let machine = Machine::new();
+    machine.cuda(cuda_driver([cuda_gpu("Green", 1)]));
+    let (libraries, program) = (machine.path("lib"), build_folder().join("rendercaps"));
+    let arguments = ["--library-path", &libraries, program.to_str().unwrap(), "list"];
+    let ran = machine.program(dynamic_loader(), &arguments).env_remove("LD_LIBRARY_PATH").output();
+    assert_contains!(Ran::from(ran.unwrap()).expect(0), "Green");
+}
+
+#[test]
+fn workers_start_without_proc_or_the_cause_is_named() {
+    let machine = Machine::new();
+    machine.cuda(cuda_driver([cuda_gpu("Green", 1)]));
+    let without_proc = |command: &[&str]| {
+        let script = r#"mount -t tmpfs none /proc && exec "$@""#;
+        let mut shell = machine.program("unshare", &["-rm", "sh", "-c", script, "sh"]);
+        shell.args(command).output().map(Ran::from)
+    };
+    let can_hide_proc = without_proc(&["true"]).is_ok_and(|ran| ran.status == 0);
+    if skipped_without("a mount namespace of its own", can_hide_proc) {
+        return;
+    }
+    let program = format!("{}/rendercaps", build_folder().display());
+    assert_contains!(without_proc(&[&program, "list"]).unwrap().expect(0), "Green");
+    let refused = without_proc(&[&dynamic_loader(), &program, "list"]).unwrap();
+    refused.expect(2);
+    assert_contains!(refused.err, "through ld.so, and without /proc");
+}

@@ -1,12 +1,14 @@
 //! The worker's side: the hook that turns a process into a worker.
 
 use std::io::{self, Read};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
 
-use super::{Job, Sink, WORKER_ARGUMENT, os};
+use super::program::Program;
+use super::{Job, Sink, WORKER_ARGUMENT, WorkerError, os};
 use crate::backend::library::spawn_before_loading;
 
-static HOOKED: AtomicBool = AtomicBool::new(false);
+/// Set by the hook.
+static THIS_PROGRAM: OnceLock<io::Result<Program>> = OnceLock::new();
 
 /// The hook to call first thing in `main`.
 ///
@@ -21,11 +23,18 @@ pub fn init() {
         let outcome = std::panic::catch_unwind(|| serve(job.as_encoded_bytes()));
         os::leave(if matches!(outcome, Ok(Ok(()))) { 0 } else { 1 });
     }
-    HOOKED.store(true, Ordering::Relaxed);
+    THIS_PROGRAM.get_or_init(Program::running);
 }
 
 pub(super) fn is_hooked() -> bool {
-    HOOKED.load(Ordering::Relaxed)
+    THIS_PROGRAM.get().is_some()
+}
+
+pub(super) fn this_program() -> Result<Program, WorkerError> {
+    match THIS_PROGRAM.get().ok_or(WorkerError::NoHook)? {
+        Ok(program) => Ok(program.clone()),
+        Err(error) => Err(io::Error::new(error.kind(), error.to_string()).into()),
+    }
 }
 
 fn serve(job: &[u8]) -> io::Result<()> {

@@ -8,6 +8,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::program::Program;
 use super::{Job, Listener, Sink, WORKER_ARGUMENT, Worker, child, os};
 use crate::system::variables;
 
@@ -106,9 +107,9 @@ impl Crew<'_> {
         job: Job,
         environment: &[(&str, &str)],
     ) -> Result<Worker<L>, WorkerError> {
-        let (program, helper) = match &self.launcher.workers {
-            Workers::ThisProgram => (os::this_program()?, false),
-            Workers::Helper(path) => (path.clone(), true),
+        let program = match &self.launcher.workers {
+            Workers::ThisProgram => child::this_program()?,
+            Workers::Helper(path) => Program::at(path),
             Workers::InProcess => {
                 let (answers, channel) = io::pipe()?;
                 std::thread::Builder::new().spawn(move || {
@@ -120,15 +121,17 @@ impl Crew<'_> {
             }
         };
         let (answers, channel) = io::pipe()?;
-        let mut command = Command::new(&program);
+        let mut command = Command::new(&program.file);
+        command.args(&program.arguments);
         command.arg(WORKER_ARGUMENT).arg(serde_json::to_string(&job).map_err(io::Error::other)?);
         command.stdin(Stdio::piped()).stdout(channel).stderr(Stdio::piped());
         variables::restore_for(&mut command);
         command.envs(environment.iter().copied());
         os::detach(&mut command);
-        let process = command.spawn().map_err(|source| match helper {
-            true => WorkerError::Helper { path: program, source },
-            false => source.into(),
+        let process = command.spawn().map_err(|source| match self.launcher.workers {
+            Workers::Helper(_) => WorkerError::Helper { path: program.file, source },
+            _ => io::Error::new(source.kind(), format!("{}: {source}", program.file.display()))
+                .into(),
         })?;
         Ok(Worker::attend(Some(process), answers, self.bell.clone())?)
     }

@@ -8,6 +8,7 @@ mod child;
 mod crew;
 mod handle;
 mod os;
+mod program;
 mod wire;
 
 use serde::{Deserialize, Serialize};

@@ -13,21 +13,11 @@ mod platform {
     use std::io;
     use std::os::fd::AsFd;
     use std::os::unix::process::{CommandExt, ExitStatusExt};
-    use std::path::PathBuf;
     use std::process::{Child, Command, ExitStatus};
 
     use nix::sys::resource::{Resource, setrlimit};
     use nix::sys::signal::{SigSet, Signal, killpg};
     use nix::unistd::{Pid, dup2_stderr, dup2_stdin, dup2_stdout};
-
-    /// On Linux this still works after an update has replaced the program's file.
-    pub fn this_program() -> io::Result<PathBuf> {
-        if cfg!(target_os = "linux") {
-            Ok("/proc/self/exe".into())
-        } else {
-            std::env::current_exe()
-        }
-    }
 
     /// Gives the worker a process group, so that whatever a driver starts can be ended with it.
     pub fn detach(command: &mut Command) {
@@ -118,7 +108,6 @@ mod platform {
     use std::os::windows::process::CommandExt;
     use std::process::{Child, Command, ExitStatus};
 
-    pub use std::env::current_exe as this_program;
     use windows_sys::Win32::System::Console::{
         STD_ERROR_HANDLE, STD_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle,
     };
