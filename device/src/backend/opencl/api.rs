@@ -250,13 +250,59 @@ fn bytes(
     if size == 0 {
         return Ok(Vec::new());
     }
-    // The allocator aligns a buffer of this size for any type that a driver stores through it.
-    let mut buffer = vec![0; size + SLACK];
+    // A driver stores numbers of up to 64 bits through the pointer, so it must be aligned for them.
+    let mut buffer = vec![0_u64; (size + SLACK).div_ceil(size_of::<u64>())];
     let mut written = size;
     check(get(size, buffer.as_mut_ptr().cast(), &mut written))?;
     if written > size {
         return Err(QueryError::AbsurdSize(written as u64));
     }
-    buffer.truncate(written);
-    Ok(buffer)
+    Ok(bytemuck::cast_slice(&buffer)[..written].to_vec())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::alloc::{GlobalAlloc, Layout, System};
+
+    use super::*;
+
+    /// Puts bytes at odd addresses, as an engine's allocator may.
+    struct Unaligned;
+
+    fn padded(layout: Layout) -> (Layout, usize) {
+        match layout.align() {
+            1 => (Layout::from_size_align(layout.size() + 1, 2).unwrap(), 1),
+            _ => (layout, 0),
+        }
+    }
+
+    // SAFETY: each block lies within one of the system's, which is freed with the same layout.
+    unsafe impl GlobalAlloc for Unaligned {
+        unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+            let (layout, offset) = padded(layout);
+            // SAFETY: the size is not zero.
+            let block = unsafe { System.alloc(layout) };
+            if block.is_null() { block } else { block.wrapping_add(offset) }
+        }
+
+        unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+            let (layout, offset) = padded(layout);
+            // SAFETY: this undoes `alloc`.
+            unsafe { System.dealloc(block.wrapping_sub(offset), layout) }
+        }
+    }
+
+    #[global_allocator]
+    static ALLOCATOR: Unaligned = Unaligned;
+
+    #[test]
+    fn a_driver_gets_an_aligned_buffer_from_any_allocator() {
+        let answer = bytes(|_, value, size| {
+            assert!(value.cast::<u64>().is_aligned());
+            // SAFETY: `bytes` passes a place for the size.
+            unsafe { *size = 8 };
+            Some(0)
+        });
+        assert_eq!(answer, Ok(vec![0; 8]));
+    }
 }
