@@ -378,3 +378,28 @@ fn workers_start_without_proc_or_the_cause_is_named() {
     refused.expect(2);
     assert_contains!(refused.err, "through ld.so, and without /proc");
 }
+
+#[test]
+fn the_environment_stays_as_it_is_while_a_driver_hangs_in_this_process() {
+    use rendercaps::{Backend, DriverStatus, Probe, Workers};
+
+    // The test runs itself again, to have a process of its own on the fake machine.
+    if std::env::var_os("ON_THE_FAKE_MACHINE").is_none() {
+        let machine = machine_with_loader!();
+        // The loader lets go of a library that has no platform of its kind, and alone it hangs.
+        let foreign = platform("Stuck", []).set("CL_PLATFORM_EXTENSIONS", "");
+        machine.icd("stuck", driver_of([foreign]).with("clGetDeviceIDs", Action::Hang));
+        let name = std::thread::current().name().unwrap().to_owned();
+        let mut again = machine.program(std::env::current_exe().unwrap(), &["--exact", &name]);
+        let ran = Ran::from(again.env("ON_THE_FAKE_MACHINE", "1").output().unwrap());
+        assert_contains!(ran.expect(0), "1 passed");
+        return;
+    }
+    let before = std::env::var_os("OCL_ICD_VENDORS");
+    let probe = Probe::new().backends(&[Backend::OpenCl]).workers(Workers::InProcess);
+    let probe = probe.timeout(Duration::from_secs(2));
+    // SAFETY: the harness' only other thread waits for this one.
+    let inventory = unsafe { rendercaps::init_without_faulty_drivers(&probe) }.unwrap();
+    assert!(inventory.drivers.iter().any(|driver| driver.status == DriverStatus::TimedOut));
+    assert_eq!(std::env::var_os("OCL_ICD_VENDORS"), before);
+}

@@ -8,6 +8,7 @@ use std::{fs, io};
 use super::OpenError;
 use crate::backend::opencl::icd;
 use crate::system::{cache_folder, variables};
+use crate::worker::ran_in_process;
 use crate::{
     Backend, Device, Driver, DriverRole, DriverStatus, Inventory, Kind, Probe, WorkerError,
 };
@@ -54,6 +55,8 @@ pub(crate) fn check_guard(inventory: &Inventory, device: &Device) -> Result<(), 
 /// If an ICD crashes, hangs or conflicts with another, this points `OCL_ICD_VENDORS` at a folder
 /// of the healthy ones and removes `OCL_ICD_FILENAMES`. Later reports still show every driver.
 /// On Windows and macOS, where the loader cannot be narrowed, opening keeps returning an error.
+/// So it does with [`Workers::InProcess`](crate::Workers::InProcess), which has loaded the drivers
+/// already and may have left their threads running.
 ///
 /// # Safety
 ///
@@ -64,11 +67,13 @@ pub unsafe fn init_without_faulty_drivers(probe: &Probe) -> Result<Inventory, Wo
     let is_faulty = |driver: &Driver| {
         driver.library.is_some() && (driver.is_dangerous() || !driver.conflicts_with.is_empty())
     };
-    if cfg!(all(unix, not(target_os = "macos"))) && inventory.drivers.iter().any(is_faulty) {
+    let can_narrow = cfg!(all(unix, not(target_os = "macos"))) && !ran_in_process();
+    if can_narrow && inventory.drivers.iter().any(is_faulty) {
         let healthy = healthy_libraries(&inventory);
         match folder_naming(&healthy) {
             Ok(folder) if ADMITTED.set(healthy).is_ok() => {
-                // SAFETY: the caller has no threads, and ours that linger only wait on pipes and children.
+                // SAFETY: the caller has no threads, no driver has run in this process, and our
+                // threads that linger only wait on pipes and children.
                 unsafe {
                     // Joining nothing adds the final slash that some loaders need.
                     variables::replace(icd::VENDORS, Some(folder.join("").as_os_str()));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -14,6 +15,13 @@ use crate::system::variables;
 
 /// How often a waiting host looks up, to show progress and to notice a silent death.
 const TICK: Duration = Duration::from_millis(50);
+
+static RAN_IN_PROCESS: AtomicBool = AtomicBool::new(false);
+
+/// Whether a worker has run in this process. Its thread, or a driver's, may still be running.
+pub(crate) fn ran_in_process() -> bool {
+    RAN_IN_PROCESS.load(Ordering::Relaxed)
+}
 
 /// Where drivers are loaded.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -111,6 +119,7 @@ impl Crew<'_> {
             Workers::ThisProgram => child::this_program()?,
             Workers::Helper(path) => Program::at(path),
             Workers::InProcess => {
+                RAN_IN_PROCESS.store(true, Ordering::Relaxed);
                 let (answers, channel) = io::pipe()?;
                 std::thread::Builder::new().spawn(move || {
                     let mut sink = Sink::new(channel);

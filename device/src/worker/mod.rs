@@ -14,7 +14,7 @@ mod wire;
 use serde::{Deserialize, Serialize};
 
 pub use child::init;
-pub(crate) use crew::{Crew, Launcher};
+pub(crate) use crew::{Crew, Launcher, ran_in_process};
 pub use crew::{WorkerError, Workers};
 pub(crate) use handle::{Ending, Fate, Listener, Worker};
 pub(crate) use wire::Sink;
