@@ -339,3 +339,34 @@ fn denied_devices_and_contradictions_are_found() {
         ["contradictory-answers"]
     );
 }
+
+#[test]
+fn ocl_icd_reads_only_the_first_line_of_an_icd_file() {
+    let machine = machine_with_loader!();
+    machine.icd("one", icd("One", [gpu("Shown")]));
+    let licence = "# a long comment\n".repeat(1000);
+    for rest in ["\n", "# a comment\n", "libgone.so", &licence] {
+        machine.write("vendors/one.icd", format!("one.so\n{rest}"));
+        findings(&machine, &[]);
+    }
+    machine.icd("bad", driver_of([]).with("load", Action::Crash));
+    findings(&machine, &["driver-crashed"]);
+    assert_eq!(machine.offered(&[]), ["opencl:one:0"]);
+
+    // A driver that the loader never sees cannot crash it.
+    for start in ["\n", "# a comment\n"] {
+        machine.write("vendors/bad.icd", format!("{start}bad.so\n"));
+        assert_contains!(findings(&machine, &["icd-library-missing"]), "echo bad.so | sudo tee");
+    }
+}
+
+#[test]
+fn other_loaders_take_a_whole_icd_file_for_the_name() {
+    let machine = Machine::new();
+    machine.library("libOpenCL.so.1", Description::default());
+    machine.icd("one", icd("One", [gpu("Hidden")]));
+    for text in ["one.so\n\n", "one.so\n# a comment\n", "# a comment\r\none.so\r\n"] {
+        machine.write("vendors/one.icd", text);
+        assert_contains!(findings(&machine, &["icd-library-missing"]), "echo one.so | sudo tee");
+    }
+}

@@ -75,7 +75,7 @@ fn explain_failure(driver: &Driver, without: &str) -> (&'static str, String, Str
         Some(LoadFault::StrayCharacters) => (
             "icd-library-missing",
             format!(
-                "{name} has a blank, a carriage return or a byte order mark that the loader takes for part of the library's name."
+                "{name} has a blank, a carriage return, a byte order mark or an extra line that the loader takes for part of the library's name."
             ),
             format!("Run `echo {} | sudo tee {}`.", shell_word(library), shell_word(name)),
         ),

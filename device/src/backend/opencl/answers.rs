@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::api::LOADER as LOADER_LIBRARY;
-use super::icd::Dialect;
+use super::icd::{Dialect, without_stray_characters};
 use super::properties::{DEVICE, LOADER, PLATFORM};
 use super::query::{Answer, LoadedIcd, Message, Request};
 use crate::backend::library::LoadError;
@@ -147,7 +147,7 @@ fn fail_to_load(driver: &mut Driver, error: &LoadError) {
     if let Some(library) =
         driver.library.as_mut().filter(|_| error.fault == LoadFault::MissingLibrary)
     {
-        let meant = library.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned();
+        let meant = without_stray_characters(library).to_owned();
         if meant != *library {
             (*library, driver.load_fault) = (meant, Some(LoadFault::StrayCharacters));
         }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::text::{contains_ignoring_case, read_limited};
-use crate::{Backend, Driver, DriverStatus, Properties};
+use crate::{Backend, Driver, DriverStatus, LoadFault, Properties};
 
 pub const VENDORS: &str = "OCL_ICD_VENDORS";
 pub const FILENAMES: &str = "OCL_ICD_FILENAMES";
@@ -13,8 +13,9 @@ const VENDOR_PATH: &str = "OPENCL_VENDOR_PATH";
 pub const DEFAULT_FOLDER: &str = "/etc/OpenCL/vendors";
 /// A library name that no system has.
 pub(super) const NOTHING: &str = "/nonexistent/no-icd";
-/// An ICD file holds one path.
-const LARGEST_FILE: u64 = 4096;
+/// An ICD file holds one path, and at most some comments.
+const LARGEST_FILE: u64 = 1 << 20;
+const LONGEST_PATH: usize = 4096;
 
 /// The families of ICD loaders, which read the same variables differently.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +53,8 @@ pub(crate) struct Registration {
     readers: &'static [Dialect],
     /// Why its file names no library.
     problem: Option<String>,
+    /// The loaders that take another line of its file for the name, or for a part of it.
+    misreaders: &'static [Dialect],
     /// Whether it may belong to hardware that is gone, and counts only if the loader loads it.
     pub maybe_stale: bool,
 }
@@ -68,22 +71,17 @@ impl Registration {
             variable,
             readers,
             problem: None,
+            misreaders: &[],
             maybe_stale: false,
         }
     }
 
     fn of_file(path: &Path, variable: Option<&'static str>, readers: &'static [Dialect]) -> Self {
-        let (library, problem) = match library_named_in(path) {
-            Ok(library) => (library, None),
-            Err(problem) => (NOTHING.to_owned(), Some(problem)),
-        };
-        Self {
-            name: path.to_string_lossy().into_owned(),
-            library,
-            variable,
-            readers,
-            problem,
-            maybe_stale: false,
+        let name = path.to_string_lossy().into_owned();
+        let blank = Self { name, ..Self::of_library(NOTHING, variable, readers) };
+        match library_named_in(path) {
+            Ok((library, misreaders)) => Self { library, misreaders, ..blank },
+            Err(problem) => Self { problem: Some(problem), ..blank },
         }
     }
 
@@ -93,6 +91,19 @@ impl Registration {
 
     pub(super) fn is_usable(&self) -> bool {
         self.problem.is_none()
+    }
+
+    pub(super) fn is_misread_by(&self, dialect: Dialect) -> bool {
+        self.misreaders.contains(&dialect)
+    }
+
+    /// The entry for a registration that this loader misreads.
+    pub(super) fn as_misread(&self) -> Driver {
+        let mut driver = self.as_driver();
+        driver.library = Some(without_stray_characters(&self.library).to_owned());
+        driver.load_fault = Some(LoadFault::StrayCharacters);
+        driver.end(DriverStatus::Failed, "this ICD loader cannot skip the file's other lines");
+        driver
     }
 
     pub(super) fn as_driver(&self) -> Driver {
@@ -116,9 +127,16 @@ impl Registration {
     }
 }
 
-/// Loaders drop one final line feed and nothing else, so a carriage return or a blank that an
-/// editor added stays part of the name here too.
-fn library_named_in(path: &Path) -> Result<String, String> {
+/// A library's name without what an editor may have added.
+pub(super) fn without_stray_characters(name: &str) -> &str {
+    name.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+}
+
+/// The library that an ICD file means, and the loaders that its other lines mislead.
+///
+/// ocl-icd takes the first line, and the others the whole file less one final line feed. None knows
+/// comments or trims a line, so a carriage return or a blank stays part of the name here too.
+fn library_named_in(path: &Path) -> Result<(String, &'static [Dialect]), String> {
     if !path.is_file() {
         return Err("the ICD file does not exist or is not a regular file".to_owned());
     }
@@ -127,10 +145,24 @@ fn library_named_in(path: &Path) -> Result<String, String> {
         .map_err(|error| format!("cannot read the ICD file: {error}"))?
         .ok_or("the ICD file is too long to hold a path")?;
     let text = String::from_utf8_lossy(&bytes);
-    match text.strip_suffix('\n').unwrap_or(&text).split('\0').next() {
-        None | Some("") => Err("the ICD file is empty".to_owned()),
-        Some(library) => Ok(library.to_owned()),
+    let whole = text.strip_suffix('\n').unwrap_or(&text).split('\0').next().unwrap_or_default();
+    let is_name = |line: &&str| {
+        let line = without_stray_characters(line);
+        !line.is_empty() && !line.starts_with('#')
+    };
+    let mut lines = whole.split('\n');
+    let library = lines.clone().find(is_name).ok_or("the ICD file is empty")?;
+    if library.len() > LONGEST_PATH {
+        return Err("the ICD file is too long to hold a path".to_owned());
     }
+    let misreaders = if library == whole {
+        &[]
+    } else if lines.next() == Some(library) {
+        KHRONOS_FAMILY
+    } else {
+        ALL
+    };
+    Ok((library.to_owned(), misreaders))
 }
 
 /// Every registration that some loader would read.

@@ -20,6 +20,7 @@ pub(super) struct Isolation<'a> {
     /// By the positions of both members in `alone`.
     pairs: BTreeMap<(usize, usize), Worker<Answers>>,
     ignored: Vec<&'a Registration>,
+    misread: Vec<&'a Registration>,
 }
 
 impl<'a> Isolation<'a> {
@@ -41,6 +42,8 @@ impl<'a> Isolation<'a> {
         let (read, ignored): (Vec<_>, _) = registrations
             .iter()
             .partition(|registration| registration.is_read_by(loader.dialect()));
+        let (misread, read): (Vec<_>, Vec<_>) =
+            read.into_iter().partition(|registration| registration.is_misread_by(loader.dialect()));
         let alone = read.into_iter().map(|registration| {
             Ok((
                 registration,
@@ -52,6 +55,7 @@ impl<'a> Isolation<'a> {
             alone: alone.collect::<Result<_, WorkerError>>()?,
             pairs: BTreeMap::new(),
             ignored,
+            misread,
         };
         let mut outcome = Ok(());
         crew.wait(|| {
@@ -144,6 +148,9 @@ impl<'a> Isolation<'a> {
             if loader.status != DriverStatus::Ok {
                 loader.message.push_str(", although no ICD fails alone or in a pair");
             }
+        }
+        for misread in self.misread {
+            add_driver(&mut found, misread.as_misread());
         }
         for ignored in self.ignored {
             if !found.drivers.iter().any(|driver| {

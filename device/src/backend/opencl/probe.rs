@@ -44,7 +44,7 @@ fn assemble(
     let mut unexplained = Vec::new();
     let mut ordered: Vec<_> = registrations.iter().enumerate().collect();
     ordered.retain(|(position, it)| !it.maybe_stale || together.icds.contains_key(position));
-    ordered.sort_by_key(|(_, registration)| !registration.is_read_by(dialect));
+    ordered.sort_by_key(|(_, it)| (!it.is_read_by(dialect), it.is_misread_by(dialect)));
     for (position, registration) in ordered {
         let handles =
             together.icds.get(&position).and_then(|icd| icd.as_ref().ok()?.platforms.as_ref().ok());
@@ -62,6 +62,10 @@ fn assemble(
         // What the loader really loaded counts for more than what we know of its dialect.
         if loader_works && !registration.is_read_by(dialect) && !unclaimed {
             found.drivers.extend(registration.as_ignored().filter(|_| own.is_empty()));
+            continue;
+        }
+        if loader_works && registration.is_misread_by(dialect) && !unclaimed {
+            add_driver(&mut found, registration.as_misread());
             continue;
         }
         let mut driver = registration.as_driver();
