@@ -370,3 +370,56 @@ fn other_loaders_take_a_whole_icd_file_for_the_name() {
         assert_contains!(findings(&machine, &["icd-library-missing"]), "echo one.so | sudo tee");
     }
 }
+
+/// Gives the machine a copy of ocl-icd that was built for `folder`, and no variable that overrides it.
+fn build_loader_for(machine: &Machine, folder: &str) -> impl Fn(&str) -> Value {
+    let report = machine.json(&["report", "--no-redact"]);
+    let loader = item(&report["drivers"], "role", "loader")["path"].as_str().unwrap();
+    fs::copy(loader, machine.path("lib/libOpenCL.so.1")).unwrap();
+    machine.patch("libOpenCL.so.1", b"/etc/OpenCL/vendors\0", format!("{folder}\0").as_bytes());
+    |command| {
+        let mut command = machine.command(&[command, "--format", "json"]);
+        Ran::from(command.env_remove("OCL_ICD_VENDORS").output().unwrap()).json()
+    }
+}
+
+/// What a report may say of the real machine's drivers, which such a loader does not look for.
+fn without_never_loaded(findings: &Value) -> Vec<String> {
+    column(findings, "code").into_iter().filter(|code| code != "icd-never-loaded").collect()
+}
+
+#[test]
+fn a_loader_with_a_folder_of_its_own_is_followed_there() {
+    let machine = machine_with_loader!();
+    let run = build_loader_for(&machine, "own/OpenCL/vendors");
+    machine.library("libpocl.so.2", icd("One", [gpu("Shown")]));
+    machine.write("own/OpenCL/vendors/one.icd", "libpocl.so.2\n");
+    let report = run("report");
+    assert_eq!(without_never_loaded(&report["findings"]), [""; 0]);
+    assert_eq!(item(&report["devices"], "name", "Shown")["driver"], "own/OpenCL/vendors/one.icd");
+
+    machine.library("bad.so", driver_of([]).with("load", Action::Crash));
+    machine.write("own/OpenCL/vendors/bad.icd", "bad.so\n");
+    let report = run("report");
+    assert_eq!(without_never_loaded(&report["findings"]), ["driver-crashed"]);
+    assert_eq!(item(&report["drivers"], "name", "bad.icd")["status"], "crashed");
+    assert_eq!(column(&run("list")["devices"], "id"), ["opencl:one:0", "cpu"]);
+}
+
+#[test]
+fn a_driver_that_the_loader_never_loaded_is_not_called_rejected() {
+    if skipped_without("PoCL", fs::exists("/etc/OpenCL/vendors/pocl.icd").unwrap()) {
+        return;
+    }
+    // The second folder cannot be recognised in the loader's file.
+    for (folder, fix) in [
+        ("own/OpenCL/vendors", "pocl.icd"),
+        ("elsewhere", "export OCL_ICD_VENDORS=/etc/OpenCL/vendors/"),
+    ] {
+        let machine = machine_with_loader!();
+        let findings = build_loader_for(&machine, folder)("doctor")["findings"].take();
+        assert_eq!(column(&findings, "code"), ["icd-never-loaded"], "{findings:#}");
+        assert_eq!(findings[0]["severity"], "note");
+        assert_contains!(findings[0]["fix"], fix);
+    }
+}

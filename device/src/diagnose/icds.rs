@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::{Examination, Severity};
-use crate::backend::opencl::icd::{DEFAULT_FOLDER, FILENAMES, VENDORS};
+use crate::backend::opencl::icd::{
+    DEFAULT_FOLDER, FILENAMES, NEVER_LOADED, OWN_FOLDER, VENDORS, same_library,
+};
 use crate::text::shell_word;
 use crate::{Backend, Driver, DriverRole, DriverStatus, Vendor};
 
@@ -17,6 +19,8 @@ pub(super) fn check(examination: &mut Examination) {
     let icds = || drivers().filter(|driver| driver.role == DriverRole::Driver);
     let loader_works = loader.is_none_or(|loader| loader.status == DriverStatus::Ok);
     let no_loader = loader.filter(|loader| loader.status == DriverStatus::Absent);
+    let own_folder = loader.and_then(|loader| loader.message.strip_prefix(OWN_FOLDER));
+    let folder = own_folder.unwrap_or(DEFAULT_FOLDER);
     // Having no OpenCL is a choice, unless a GPU goes unused for it.
     let severity = if examination.missing.is_empty() { Severity::Note } else { Severity::Warning };
 
@@ -74,6 +78,23 @@ pub(super) fn check(examination: &mut Examination) {
         );
     }
 
+    let never_loaded: Vec<_> = icds().filter(|driver| driver.message == NEVER_LOADED).collect();
+    if !never_loaded.is_empty() {
+        let names: Vec<_> = never_loaded.iter().map(|driver| driver.name.as_str()).collect();
+        let mut evidence = vec![format!(
+            "loader: {}",
+            loader.and_then(|it| it.path.as_deref()).unwrap_or("unknown")
+        )];
+        evidence.extend(own_folder.map(|folder| format!("{OWN_FOLDER}{folder}")));
+        examination.report(
+            severity,
+            "icd-never-loaded",
+            format!("This ICD loader never loaded {}.", names.join(", ")),
+            evidence,
+            fix_for_never_loaded(&names, own_folder),
+        );
+    }
+
     for driver in icds() {
         let name = &driver.name;
         // A library that is named in a file and in a variable serves two kinds of loader.
@@ -99,6 +120,7 @@ pub(super) fn check(examination: &mut Examination) {
             .variable
             .as_ref()
             .filter(|_| loader_works && driver.status == DriverStatus::Absent)
+            .filter(|_| driver.message != NEVER_LOADED)
         {
             let value = inventory.system.variables.get(variable).map_or("", String::as_str);
             let loader = loader.and_then(|loader| loader.path.as_deref()).unwrap_or("unknown");
@@ -111,27 +133,45 @@ pub(super) fn check(examination: &mut Examination) {
                 "icd-variable-ignored",
                 message,
                 evidence,
-                fix_for_ignored(driver, variable, value),
+                fix_for_ignored(driver, variable, value, folder),
             );
         }
     }
     for library in inventory.system.unregistered_libraries.iter().filter(|_| !wsl) {
+        // The loader's own folder may name it.
+        if icds().filter_map(|driver| driver.library.as_ref()).any(|it| same_library(it, library)) {
+            continue;
+        }
         let message =
             format!("The OpenCL driver {library} is installed, but no ICD file names it.");
         examination.report(
             Severity::Warning,
             "icd-not-registered",
             message,
-            vec![format!("nothing in {DEFAULT_FOLDER} names it")],
-            how_to_register(library),
+            vec![format!("nothing in {folder} names it")],
+            how_to_register(library, folder),
         );
     }
 }
 
-fn fix_for_ignored(driver: &Driver, variable: &str, value: &str) -> String {
+fn fix_for_never_loaded(files: &[&str], own_folder: Option<&str>) -> String {
+    let Some(folder) = own_folder else {
+        return format!(
+            "If it was built for another folder, run `export {VENDORS}={DEFAULT_FOLDER}/`."
+        );
+    };
+    let files: Vec<_> = files.iter().map(|file| shell_word(file)).collect();
+    let folder = shell_word(&format!("{folder}/")).to_string();
+    format!(
+        "To use them with this loader, run `mkdir -p {folder} && cp -n {} {folder}`.",
+        files.join(" ")
+    )
+}
+
+fn fix_for_ignored(driver: &Driver, variable: &str, value: &str, folder: &str) -> String {
     let file = shell_word(&driver.name);
     match variable {
-        FILENAMES => how_to_register(&driver.name),
+        FILENAMES => how_to_register(&driver.name, folder),
         VENDORS if value.is_empty() => format!("Run `unset {VENDORS}`."),
         _ if driver.name.ends_with(".icd") && driver.name != value && !value.ends_with(".icd") => {
             format!(
@@ -148,13 +188,14 @@ fn fix_for_ignored(driver: &Driver, variable: &str, value: &str) -> String {
     }
 }
 
-fn how_to_register(library: &str) -> String {
+fn how_to_register(library: &str, folder: &str) -> String {
     let file_name =
         Path::new(library).file_name().and_then(|name| name.to_str()).unwrap_or(library);
     let stem = file_name.trim_start_matches("lib").split(['.', '-']).next().unwrap_or("vendor");
-    let file = shell_word(&format!("{DEFAULT_FOLDER}/{stem}.icd"));
+    let file = shell_word(&format!("{folder}/{stem}.icd"));
     format!(
-        "Register it for every loader, as root: `mkdir -p {DEFAULT_FOLDER} && echo {} > {file}`.",
+        "Register it, as root: `mkdir -p {} && echo {} > {file}`.",
+        shell_word(folder),
         shell_word(library)
     )
 }

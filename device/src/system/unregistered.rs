@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::linux::entries;
 use crate::backend::opencl::icd;
+use crate::backend::opencl::search::Search;
 
 /// Relative to a library folder.
 const KNOWN: &[&str] = &[
@@ -18,7 +19,7 @@ const KNOWN: &[&str] = &[
 pub(super) fn libraries(root: &Path, variables: &BTreeMap<String, String>) -> Vec<String> {
     // A user who points the loader elsewhere has not lost the registrations in the usual folder.
     let mut registered = icd::registered_in(&under(root, icd::DEFAULT_FOLDER));
-    registered.extend(icd::registrations(variables));
+    registered.extend(icd::registrations(variables, &Search::default()));
     let folders = library_folders(root, variables);
     let unregistered = KNOWN
         .iter()

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::api::LOADER as LOADER_LIBRARY;
-use super::icd::{Dialect, without_stray_characters};
+use super::icd::{DEFAULT_FOLDER, Dialect, OWN_FOLDER, without_stray_characters};
 use super::properties::{DEVICE, LOADER, PLATFORM};
 use super::query::{Answer, LoadedIcd, Message, Request};
+use super::search::Search;
 use crate::backend::library::LoadError;
 use crate::property::Property;
 use crate::worker::{Crew, Job, Listener, Worker, WorkerError};
@@ -38,7 +39,7 @@ pub(super) fn record(
 /// A platform as one worker saw it.
 #[derive(Default)]
 pub(super) struct SeenPlatform {
-    pub handle: u64,
+    handle: u64,
     platform: Platform,
     devices: Vec<Device>,
     failure: Option<String>,
@@ -48,8 +49,10 @@ pub(super) struct SeenPlatform {
 pub(super) struct Answers {
     pub loader: Driver,
     pub about_loader: Properties,
-    /// By position in the request.
-    pub icds: BTreeMap<usize, Result<LoadedIcd, LoadError>>,
+    /// `None` until the loader has loaded.
+    pub search: Option<Search>,
+    /// By the library's name.
+    pub icds: BTreeMap<String, Result<LoadedIcd, LoadError>>,
     pub platforms: Vec<SeenPlatform>,
 }
 
@@ -60,6 +63,7 @@ impl Default for Answers {
         Self {
             loader,
             about_loader: Properties::default(),
+            search: None,
             icds: BTreeMap::new(),
             platforms: Vec::new(),
         }
@@ -84,11 +88,17 @@ impl Answers {
                 self.loader.end(DriverStatus::Absent, error.message);
             }
             Message::Loader(Err(error)) => fail_to_load(&mut self.loader, &error),
+            Message::Search(search) => {
+                if search.folder != DEFAULT_FOLDER {
+                    self.loader.message = format!("{OWN_FOLDER}{}", search.folder);
+                }
+                self.search = Some(search);
+            }
             Message::AboutLoader(answer) => {
                 record(LOADER, answer, &mut self.about_loader, &mut Properties::default());
                 self.loader.version = self.about_loader.text("CL_ICDL_VERSION").map(str::to_owned);
             }
-            Message::Icd(position, state) => drop(self.icds.insert(position, state)),
+            Message::Icd(library, state) => drop(self.icds.insert(library, state)),
             Message::PlatformsFailed(error) => {
                 self.loader.end(DriverStatus::Failed, format!("clGetPlatformIDs failed: {error}"))
             }
@@ -120,9 +130,24 @@ impl Answers {
         Dialect::of(&self.about_loader)
     }
 
-    /// Records on `driver` how the library at `position` in the request fared when it was started.
-    pub fn describe_icd(&self, position: usize, driver: &mut Driver) {
-        match self.icds.get(&position) {
+    /// The handles of the platforms that `library` gave when it was asked itself.
+    pub fn handles_of(&self, library: &str) -> &[u64] {
+        match self.icds.get(library) {
+            Some(Ok(LoadedIcd { platforms: Ok(handles), .. })) => handles,
+            _ => &[],
+        }
+    }
+
+    /// The positions in `platforms` of those that come from `library`.
+    pub fn platforms_of(&self, library: &str) -> Vec<usize> {
+        let handles = self.handles_of(library);
+        let is_own = |position: &usize| handles.contains(&self.platforms[*position].handle);
+        (0..self.platforms.len()).filter(is_own).collect()
+    }
+
+    /// Records on `driver` how `library` fared when it was started.
+    pub fn describe_icd(&self, library: &str, driver: &mut Driver) {
+        match self.icds.get(library) {
             None => {}
             Some(Err(error)) => fail_to_load(driver, error),
             Some(Ok(icd)) => {

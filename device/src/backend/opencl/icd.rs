@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use super::search::Search;
 use crate::text::{contains_ignoring_case, read_limited};
 use crate::{Backend, Driver, DriverStatus, LoadFault, Properties};
 
@@ -11,11 +12,17 @@ pub const VENDORS: &str = "OCL_ICD_VENDORS";
 pub const FILENAMES: &str = "OCL_ICD_FILENAMES";
 const VENDOR_PATH: &str = "OPENCL_VENDOR_PATH";
 pub const DEFAULT_FOLDER: &str = "/etc/OpenCL/vendors";
+/// Comes before the folder in the message of a loader that has one of its own.
+pub const OWN_FOLDER: &str = "its own folder of ICD files is ";
+/// The message of a driver that is registered where the loader does not look.
+pub const NEVER_LOADED: &str = "the ICD loader never loaded it";
 /// A library name that no system has.
 pub(super) const NOTHING: &str = "/nonexistent/no-icd";
 /// An ICD file holds one path, and at most some comments.
 const LARGEST_FILE: u64 = 1 << 20;
 const LONGEST_PATH: usize = 4096;
+/// Ends the search of a folder that has a link to itself.
+const DEEPEST_SUBFOLDER: usize = 3;
 
 /// The families of ICD loaders, which read the same variables differently.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +45,7 @@ impl Dialect {
     }
 }
 
+const NONE: &[Dialect] = &[];
 const ALL: &[Dialect] = &[Dialect::OclIcd, Dialect::Khronos, Dialect::Unnamed];
 const NAMED: &[Dialect] = &[Dialect::OclIcd, Dialect::Khronos];
 const OCL_ICD: &[Dialect] = &[Dialect::OclIcd];
@@ -71,7 +79,7 @@ impl Registration {
             variable,
             readers,
             problem: None,
-            misreaders: &[],
+            misreaders: NONE,
             maybe_stale: false,
         }
     }
@@ -116,10 +124,14 @@ impl Registration {
         driver
     }
 
-    /// The entry for a registration that this loader does not read, if a user asked for it.
+    /// The entry for a registration that this loader does not read, unless the user set it aside.
     pub(super) fn as_ignored(&self) -> Option<Driver> {
-        let variable = self.variable?;
         let mut driver = self.as_driver();
+        if self.readers == NONE {
+            driver.end(DriverStatus::Absent, NEVER_LOADED);
+            return Some(driver);
+        }
+        let variable = self.variable?;
         driver.variable = Some(variable.to_owned());
         driver
             .end(DriverStatus::Absent, format!("this ICD loader ignores {variable} in this form"));
@@ -156,7 +168,7 @@ fn library_named_in(path: &Path) -> Result<(String, &'static [Dialect]), String>
         return Err("the ICD file is too long to hold a path".to_owned());
     }
     let misreaders = if library == whole {
-        &[]
+        NONE
     } else if lines.next() == Some(library) {
         KHRONOS_FAMILY
     } else {
@@ -165,14 +177,20 @@ fn library_named_in(path: &Path) -> Result<(String, &'static [Dialect]), String>
     Ok((library.to_owned(), misreaders))
 }
 
-/// Every registration that some loader would read.
-pub(crate) fn registrations(variables: &BTreeMap<String, String>) -> Vec<Registration> {
+/// Every registration that some loader would read, if it searched as this one does.
+pub(crate) fn registrations(
+    variables: &BTreeMap<String, String>,
+    search: &Search,
+) -> Vec<Registration> {
     if cfg!(target_os = "macos") {
         return Vec::new();
     }
     let variable = |name| variables.get(name).map(String::as_str);
-    let mut found =
-        if cfg!(windows) { Vec::new() } else { in_files(variable(VENDORS), variable(VENDOR_PATH)) };
+    let mut found = if cfg!(windows) {
+        Vec::new()
+    } else {
+        in_files(variable(VENDORS), variable(VENDOR_PATH), search)
+    };
     #[cfg(windows)]
     found.extend(super::registry::libraries().into_iter().map(|(library, maybe_stale)| {
         Registration { maybe_stale, ..Registration::of_library(&library, None, ALL) }
@@ -190,14 +208,35 @@ pub(crate) fn registrations(variables: &BTreeMap<String, String>) -> Vec<Registr
     found
 }
 
-fn in_files(vendors: Option<&str>, vendor_path: Option<&str>) -> Vec<Registration> {
+fn in_files(
+    vendors: Option<&str>,
+    vendor_path: Option<&str>,
+    search: &Search,
+) -> Vec<Registration> {
+    let depth = if search.subfolders { DEEPEST_SUBFOLDER } else { 0 };
+    let in_folder = |folder: &Path, variable, readers| -> Vec<_> {
+        let files = icd_files(folder, depth);
+        files.iter().map(|path| Registration::of_file(path, variable, readers)).collect()
+    };
     let vendor_path = vendor_path.filter(|path| !path.is_empty());
-    let own_folder = Path::new(vendor_path.unwrap_or(DEFAULT_FOLDER));
+    let own_folder = Path::new(vendor_path.unwrap_or(&search.folder));
     match vendors {
-        None if vendor_path.is_none() => in_folder(own_folder, None, ALL),
+        None if vendor_path.is_none() => {
+            let mut found = in_folder(own_folder, None, ALL);
+            if search.folder != DEFAULT_FOLDER {
+                // Other programs use these, so a user will miss them.
+                let mut unread = in_folder(Path::new(DEFAULT_FOLDER), None, NONE);
+                unread.retain(|usual| {
+                    usual.is_usable()
+                        && !found.iter().any(|own| same_library(&own.library, &usual.library))
+                });
+                found.append(&mut unread);
+            }
+            found
+        }
         None => {
             let mut found = in_folder(own_folder, Some(VENDOR_PATH), OCL_ICD);
-            found.extend(in_folder(Path::new(DEFAULT_FOLDER), None, KHRONOS_FAMILY));
+            found.extend(in_folder(Path::new(&search.folder), None, KHRONOS_FAMILY));
             found
         }
         // Khronos' loader takes the empty string as a folder, and finds nothing in it.
@@ -220,21 +259,24 @@ fn in_files(vendors: Option<&str>, vendor_path: Option<&str>) -> Vec<Registratio
     }
 }
 
-fn in_folder(
-    folder: &Path,
-    variable: Option<&'static str>,
-    readers: &'static [Dialect],
-) -> Vec<Registration> {
-    let mut files: Vec<PathBuf> =
-        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    files.retain(|path| path.extension().is_some_and(|extension| extension == "icd"));
+/// The ICD files in `folder`, and in `depth` levels of subfolders.
+fn icd_files(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let path = entry.path();
+        if path.extension().is_some_and(|extension| extension == "icd") {
+            files.push(path);
+        } else if depth > 0 {
+            files.extend(icd_files(&path, depth - 1));
+        }
+    }
     files.sort();
-    files.iter().map(|path| Registration::of_file(path, variable, readers)).collect()
+    files
 }
 
 /// The registrations in a folder of ICD files, whether or not a loader is reading it.
 pub(crate) fn registered_in(folder: &Path) -> Vec<Registration> {
-    in_folder(folder, None, ALL)
+    icd_files(folder, 0).iter().map(|path| Registration::of_file(path, None, ALL)).collect()
 }
 
 /// Variables under which every loader loads only `library`: ocl-icd takes the first as a library,

@@ -1,7 +1,6 @@
 //! In the host: when the ICDs die or stall together, finds the culprit and keeps the rest.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use super::answers::{Answers, add_driver, start};
 use super::icd::{self, Registration};
@@ -28,17 +27,10 @@ impl<'a> Isolation<'a> {
     /// `together` turns out to have been merely slow.
     pub fn run(
         crew: &Crew,
+        loader: Answers,
         registrations: &'a [Registration],
         together: &mut Worker<Answers>,
     ) -> Result<Self, WorkerError> {
-        // A loader names itself only after loading every ICD, so this one is shown none.
-        let mut about = start(crew, &Request::AboutLoader, &icd::only(icd::NOTHING))?;
-        crew.wait_until(
-            crew.elapsed() + crew.launcher.timeout.min(Duration::from_secs(8)) / 8,
-            || about.awaited_as("OpenCL"),
-        );
-        let (loader, _) = about.finish()?;
-
         let (read, ignored): (Vec<_>, _) = registrations
             .iter()
             .partition(|registration| registration.is_read_by(loader.dialect()));
@@ -85,7 +77,7 @@ impl<'a> Isolation<'a> {
         if crew.elapsed() > timeout - timeout / FAIR_SHARE {
             return Ok(());
         }
-        let loaded = |answers: &Answers| matches!(answers.icds.get(&0), Some(Ok(_)));
+        let loaded = |answers: &Answers| answers.icds.values().any(Result::is_ok);
         let healthy = || {
             self.alone
                 .iter()
@@ -115,7 +107,7 @@ impl<'a> Isolation<'a> {
         for (registration, worker) in self.alone {
             let ((alone, ending), mut driver) = (worker.finish()?, registration.as_driver());
             if registration.is_usable() {
-                alone.describe_icd(0, &mut driver);
+                alone.describe_icd(&registration.library, &mut driver);
             }
             ending.blame(&mut driver, timeout);
             let position = add_driver(&mut found, driver);

@@ -10,6 +10,7 @@ mod properties;
 mod query;
 #[cfg(windows)]
 mod registry;
+pub(crate) mod search;
 pub(crate) mod session;
 pub(crate) mod summary;
 mod target;

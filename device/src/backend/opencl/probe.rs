@@ -3,34 +3,46 @@
 use std::time::Duration;
 
 use super::answers::{Answers, add_driver, start};
-use super::icd::{self, Registration};
+use super::icd;
 use super::isolation::Isolation;
 use super::query::Request;
-use crate::worker::{Crew, Ending, WorkerError};
-use crate::{DriverStatus, Inventory};
+use crate::worker::{Crew, Ending, Worker, WorkerError};
+use crate::{Driver, DriverStatus, Inventory};
 
 /// How long the ICDs get together before each is also tried alone.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
-    let registrations = icd::registrations(&crew.launcher.variables);
-    let libraries = registrations.iter().map(|registration| registration.library.clone()).collect();
-    let mut together = start(crew, &Request::ThroughLoader(libraries), &[])?;
+    let mut together = start(crew, &Request::ThroughLoader, &[])?;
     crew.wait_until(PATIENCE.min(crew.launcher.timeout / 4), || together.awaited_as("OpenCL"));
 
-    if !together.has_finished() && crew.launcher.is_isolated() && !registrations.is_empty() {
-        let isolation = Isolation::run(crew, &registrations, &mut together)?;
-        if !together.has_finished() {
-            return isolation.conclude(crew, &together.finish()?.1);
+    if !together.has_finished() && crew.launcher.is_isolated() {
+        let loader = ask_loader(crew)?;
+        let search =
+            loader.search.clone().or_else(|| together.peek(|so_far| so_far.search.clone()));
+        let registrations =
+            icd::registrations(&crew.launcher.variables, &search.unwrap_or_default());
+        if !registrations.is_empty() {
+            let isolation = Isolation::run(crew, loader, &registrations, &mut together)?;
+            if !together.has_finished() {
+                return isolation.conclude(crew, &together.finish()?.1);
+            }
         }
     }
     crew.wait(|| together.awaited_as("OpenCL"));
-    assemble(crew, &registrations, together.finish()?)
+    assemble(crew, together.finish()?)
+}
+
+/// A loader names itself only after loading every ICD, so this one is shown none.
+fn ask_loader(crew: &Crew) -> Result<Answers, WorkerError> {
+    let mut worker = start(crew, &Request::AboutLoader, &icd::only(icd::NOTHING))?;
+    let limit = crew.elapsed() + PATIENCE.min(crew.launcher.timeout / 8);
+    crew.wait_until(limit, || worker.awaited_as("OpenCL"));
+    Ok(worker.finish()?.0)
 }
 
 fn assemble(
     crew: &Crew,
-    registrations: &[Registration],
     (mut together, ending): (Answers, Ending),
 ) -> Result<Inventory, WorkerError> {
     let dialect = together.dialect();
@@ -39,25 +51,18 @@ fn assemble(
     let loader_works = loader.status == DriverStatus::Ok;
     let mut found = Inventory { drivers: vec![loader], ..Inventory::default() };
 
+    let search = together.search.take().unwrap_or_default();
+    let mut registrations = icd::registrations(&crew.launcher.variables, &search);
+    registrations.retain(|it| !it.maybe_stale || together.icds.contains_key(&it.library));
+    registrations.sort_by_key(|it| (!it.is_read_by(dialect), it.is_misread_by(dialect)));
+
     // Which driver each of the loader's platforms belongs to. The rest stay the loader's.
     let mut owners = vec![0; together.platforms.len()];
     let mut unexplained = Vec::new();
-    let mut ordered: Vec<_> = registrations.iter().enumerate().collect();
-    ordered.retain(|(position, it)| !it.maybe_stale || together.icds.contains_key(position));
-    ordered.sort_by_key(|(_, it)| (!it.is_read_by(dialect), it.is_misread_by(dialect)));
-    for (position, registration) in ordered {
-        let handles =
-            together.icds.get(&position).and_then(|icd| icd.as_ref().ok()?.platforms.as_ref().ok());
-        let offered =
-            |(_, handle): &(usize, u64)| handles.is_some_and(|handles| handles.contains(handle));
-        let own: Vec<_> = together
-            .platforms
-            .iter()
-            .map(|platform| platform.handle)
-            .enumerate()
-            .filter(offered)
-            .collect();
-        let unclaimed = own.iter().any(|(platform, _)| owners[*platform] == 0);
+    for registration in &registrations {
+        let library = registration.library.as_str();
+        let own = together.platforms_of(library);
+        let unclaimed = own.iter().any(|&platform| owners[platform] == 0);
 
         // What the loader really loaded counts for more than what we know of its dialect.
         if loader_works && !registration.is_read_by(dialect) && !unclaimed {
@@ -72,44 +77,72 @@ fn assemble(
         if !loader_works {
             driver.end(DriverStatus::Absent, "there is no working ICD loader to load it");
         }
-        together.describe_icd(position, &mut driver);
-        let loaded = together.icds.contains_key(&position);
-        if handles.is_some_and(|handles| !handles.is_empty()) && own.is_empty() {
+        together.describe_icd(library, &mut driver);
+        if !together.handles_of(library).is_empty() && own.is_empty() {
             driver.end(DriverStatus::Failed, REJECTED);
         }
-        let pending = !loaded && driver.status == DriverStatus::Ok;
+        let pending = !together.icds.contains_key(library) && driver.status == DriverStatus::Ok;
         let owner = add_driver(&mut found, driver);
-        for (platform, _) in own.into_iter().filter(|_| unclaimed) {
-            owners[platform] = owner;
+        if unclaimed {
+            for platform in own {
+                owners[platform] = owner;
+            }
         }
         if pending {
-            unexplained.push((
-                owner,
-                start(crew, &Request::Directly(vec![registration.library.clone()]), &[])?,
-            ));
+            unexplained.push((owner, library));
         }
     }
     for (platform, owner) in together.platforms.drain(..).zip(owners) {
         platform.add_to(&mut found, owner);
     }
-
-    // The loader drops an ICD without a word. Loading it alone shows why.
-    crew.wait(|| {
-        unexplained
-            .iter_mut()
-            .flat_map(|(owner, worker)| worker.awaited_as(&found.drivers[*owner].name))
-            .collect()
-    });
-    for (owner, worker) in unexplained {
-        let ((alone, ending), driver) = (worker.finish()?, &mut found.drivers[owner]);
-        alone.describe_icd(0, driver);
-        if !alone.platforms.is_empty() {
-            driver.end(DriverStatus::Failed, REJECTED);
-        }
-        ending.blame(driver, crew.launcher.timeout);
-    }
+    explain(crew, &unexplained, &mut found.drivers)?;
     found.loader = together.about_loader;
     Ok(found)
+}
+
+/// The loader drops an ICD without a word. Loading it alone shows whether it is broken, and naming
+/// it to the loader whether that rejects it or never came upon it.
+///
+/// `dropped` has each one's position in `drivers`, and its library.
+fn explain(
+    crew: &Crew,
+    dropped: &[(usize, &str)],
+    drivers: &mut [Driver],
+) -> Result<(), WorkerError> {
+    let mut alone = Vec::new();
+    for &(position, library) in dropped {
+        let worker = start(crew, &Request::Directly(vec![library.to_owned()]), &[])?;
+        alone.push((position, library, worker));
+    }
+    wait_for(crew, &mut alone, drivers);
+    let mut named = Vec::new();
+    for (position, library, worker) in alone {
+        let ((answers, ending), driver) = (worker.finish()?, &mut drivers[position]);
+        answers.describe_icd(library, driver);
+        ending.blame(driver, crew.launcher.timeout);
+        if !answers.platforms.is_empty() && !driver.is_dangerous() {
+            let worker = start(crew, &Request::ThroughLoader, &icd::only(library))?;
+            named.push((position, library, worker));
+        }
+    }
+    wait_for(crew, &mut named, drivers);
+    for (position, library, worker) in named {
+        if worker.finish()?.0.platforms_of(library).is_empty() {
+            drivers[position].end(DriverStatus::Failed, REJECTED);
+        } else {
+            drivers[position].end(DriverStatus::Absent, icd::NEVER_LOADED);
+        }
+    }
+    Ok(())
+}
+
+fn wait_for(crew: &Crew, workers: &mut [(usize, &str, Worker<Answers>)], drivers: &[Driver]) {
+    crew.wait(|| {
+        let workers = workers.iter_mut();
+        workers
+            .flat_map(|(position, _, worker)| worker.awaited_as(&drivers[*position].name))
+            .collect()
+    });
 }
 
 const REJECTED: &str = "it answers when loaded alone, but the ICD loader rejects it";

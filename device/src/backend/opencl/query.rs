@@ -1,22 +1,27 @@
 //! In a worker: asks OpenCL for every platform, device and property.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::api::{self, Api, Handle, QueryError};
+use super::icd;
 use super::properties::{DEVICE, LOADER, PLATFORM};
+use super::search::Search;
 use crate::Version;
 use crate::backend::library::{Library, LoadError};
 use crate::backend::prefault;
 use crate::property::{Property, Type};
+use crate::system::variables;
 use crate::text::from_driver;
 use crate::worker::Sink;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
-    /// Everything that the loader offers, and which of these libraries it comes from.
-    ThroughLoader(Vec<String>),
+    /// Everything that the loader offers, and which registered library it comes from.
+    ThroughLoader,
     /// Only what the loader says about itself.
     AboutLoader,
     /// These ICD libraries in one process, without the loader.
@@ -29,9 +34,10 @@ pub(super) type Answer = (u16, Result<ByteBuf, QueryError>);
 #[derive(Serialize, Deserialize)]
 pub(super) enum Message {
     Loader(Result<Option<String>, LoadError>),
+    Search(Search),
     AboutLoader(Answer),
-    /// The state of the library at this position in the request.
-    Icd(usize, Result<LoadedIcd, LoadError>),
+    /// The state of the library of this name.
+    Icd(String, Result<LoadedIcd, LoadError>),
     PlatformsFailed(QueryError),
     Platform(u64),
     AboutPlatform(Answer),
@@ -49,20 +55,29 @@ pub(super) struct LoadedIcd {
 pub(super) fn serve(request: Request, sink: &mut Sink) {
     match request {
         Request::AboutLoader => {
-            if let Some((_, loader)) = load_loader(sink) {
+            if let Some((_, loader, _)) = load_loader(sink) {
                 describe_loader(loader, sink);
             }
         }
-        Request::ThroughLoader(libraries) => through_loader(&libraries, sink),
+        Request::ThroughLoader => through_loader(sink),
         Request::Directly(libraries) => directly(&libraries, sink),
     }
 }
 
-fn load_loader(sink: &mut Sink) -> Option<(Api, Library)> {
+fn load_loader(sink: &mut Sink) -> Option<(Api, Library, Search)> {
     sink.call("loading the ICD loader");
-    let loader = Api::loader();
-    sink.send(&Message::Loader(loader.clone().map(|(_, library)| api::loader_path(library))));
-    loader.ok()
+    let (api, library) = match Api::loader() {
+        Ok(loader) => loader,
+        Err(error) => {
+            sink.send(&Message::Loader(Err(error)));
+            return None;
+        }
+    };
+    let path = api::loader_path(library);
+    let search = Search::of(path.as_deref());
+    sink.send(&Message::Loader(Ok(path)));
+    sink.send(&Message::Search(search.clone()));
+    Some((api, library, search))
 }
 
 fn describe_loader(loader: Library, sink: &mut Sink) {
@@ -74,18 +89,20 @@ fn describe_loader(loader: Library, sink: &mut Sink) {
     }
 }
 
-fn through_loader(libraries: &[String], sink: &mut Sink) {
-    let Some((api, loader)) = load_loader(sink) else { return };
+fn through_loader(sink: &mut Sink) {
+    let Some((api, loader, search)) = load_loader(sink) else { return };
     sink.call("clGetPlatformIDs");
     let platforms = prefault::while_loading(|| api.platforms()).unwrap_or_else(|error| {
         sink.send(&Message::PlatformsFailed(error));
         Vec::new()
     });
     describe_loader(loader, sink);
-    for (position, name) in libraries.iter().enumerate() {
+    let registrations = icd::registrations(&variables::current(), &search);
+    let libraries: BTreeSet<_> = registrations.iter().map(|it| it.library.as_str()).collect();
+    for &name in &libraries {
         // Loading one that the loader has let go of could make it fail where an application would not.
         if let Some(library) = Library::already_loaded(name) {
-            start_icd(position, library, sink);
+            start_icd(name, library, sink);
         }
     }
     // After a crash here each ICD is probed alone, so single queries need naming only if there is no ICD.
@@ -96,10 +113,10 @@ fn directly(libraries: &[String], sink: &mut Sink) {
     sink.call("loading the library");
     let loaded: Vec<_> = libraries.iter().map(|name| Library::load(name)).collect();
     let mut started = Vec::new();
-    for (position, library) in loaded.into_iter().enumerate() {
+    for (name, library) in libraries.iter().zip(loaded) {
         match library {
-            Ok(library) => started.extend(start_icd(position, library, sink)),
-            Err(error) => sink.send(&Message::Icd(position, Err(error))),
+            Ok(library) => started.extend(start_icd(name, library, sink)),
+            Err(error) => sink.send(&Message::Icd(name.clone(), Err(error))),
         }
     }
     for (api, platforms) in started {
@@ -107,12 +124,12 @@ fn directly(libraries: &[String], sink: &mut Sink) {
     }
 }
 
-fn start_icd(position: usize, library: Library, sink: &mut Sink) -> Option<(Api, Vec<Handle>)> {
+fn start_icd(name: &str, library: Library, sink: &mut Sink) -> Option<(Api, Vec<Handle>)> {
     sink.call("clIcdGetPlatformIDsKHR");
     let Some(api) = Api::icd(library) else {
         let message = "it is not an OpenCL driver: it has no clIcdGetPlatformIDsKHR".to_owned();
         sink.send(&Message::Icd(
-            position,
+            name.to_owned(),
             Err(LoadError { fault: crate::LoadFault::Other, message }),
         ));
         return None;
@@ -121,7 +138,7 @@ fn start_icd(position: usize, library: Library, sink: &mut Sink) -> Option<(Api,
     let numbers =
         platforms.clone().map(|handles| handles.iter().map(|handle| handle.raw() as u64).collect());
     sink.send(&Message::Icd(
-        position,
+        name.to_owned(),
         Ok(LoadedIcd { path: api::icd_path(library), platforms: numbers }),
     ));
     Some((api, platforms.ok()?))
