@@ -403,3 +403,27 @@ fn the_environment_stays_as_it_is_while_a_driver_hangs_in_this_process() {
     assert!(inventory.drivers.iter().any(|driver| driver.status == DriverStatus::TimedOut));
     assert_eq!(std::env::var_os("OCL_ICD_VENDORS"), before);
 }
+
+/// `RENDERCAPS_TEST_LOADER` can name another ICD loader than the machine's, to try both outcomes.
+#[test]
+fn an_icd_that_fills_only_the_tags_of_its_table_is_reported_beside_a_crashing_one() {
+    let mut machine = machine_with_loader!();
+    if let Ok(loader) = std::env::var("RENDERCAPS_TEST_LOADER") {
+        machine.set("OPENCL_DYLIB_PATH", &loader);
+    }
+    machine.icd("bad", driver_of([]).with("load", Action::Crash));
+    machine.icd("new", Description { only_icd2_tags: true, ..icd("New", [gpu("Tagged")]) });
+    let report = machine.json(&["report", "--no-redact"]);
+    assert_eq!(item(&report["devices"], "name", "Tagged")["compute_units"], 132);
+    assert_eq!(item(&report["drivers"], "name", "bad.icd")["status"], "crashed");
+
+    let loader = item(&report["drivers"], "role", "loader")["path"].as_str().unwrap();
+    let loader = String::from_utf8_lossy(&std::fs::read(loader).unwrap()).into_owned();
+    if loader.contains("clIcdSetPlatformDispatchDataKHR") {
+        assert_eq!(machine.offered(&[]), ["opencl:new:0"]);
+        assert_eq!(machine.json(&["bench", "--backend", "opencl"])["results"][0]["verified"], true);
+    } else {
+        assert_eq!(machine.offered(&[]), [""; 0]);
+        assert_contains!(report["findings"], "Update the ICD loader");
+    }
+}

@@ -1,6 +1,7 @@
 //! Drivers that failed, crashed, hung or conflict.
 
 use super::{Examination, Severity, cuda};
+use crate::backend::opencl::icd::NEEDS_ICD2;
 use crate::text::shell_word;
 use crate::{Backend, Driver, DriverRole, DriverStatus, Inventory, LoadFault};
 
@@ -9,6 +10,11 @@ pub(super) fn check(examination: &mut Examination) {
     for driver in inventory.drivers.iter().filter(|driver| driver.duplicate_of.is_none()) {
         let (name, without) = (&driver.name, || how_to_run_without(driver, inventory));
         let (code, message, fix) = match driver.status {
+            DriverStatus::Crashed if driver.message.ends_with(NEEDS_ICD2) => (
+                "driver-crashed",
+                format!("The driver {name} {}.", driver.message),
+                format!("Update the ICD loader; ocl-icd 2.3.4 is new enough. {}", without()),
+            ),
             DriverStatus::Crashed => (
                 "driver-crashed",
                 format!("The driver {name} {}.", driver.message),

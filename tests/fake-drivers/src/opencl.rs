@@ -10,6 +10,7 @@ use crate::{DESCRIPTION, enter, enter_query, put, put_bytes};
 const DEVICE_NOT_FOUND: i32 = -1;
 const INVALID_VALUE: i32 = -30;
 const PLATFORM_NOT_FOUND: i32 = -1001;
+const ICD2_TAG: usize = 0x4F50_454E_434C_3331;
 const DEVICE_TYPE: u32 = 0x1000;
 const DEVICE_UUID: u32 = 0x106a;
 const DEVICE_PCI_BUS_INFO: u32 = 0x410f;
@@ -19,6 +20,8 @@ const DEVICE_PCI_BUS_INFO: u32 = 0x410f;
 #[derive(Clone, Default)]
 pub struct Object {
     dispatch: usize,
+    /// The loader's own table, under cl_khr_icd 2.0.
+    dispatch_data: usize,
     pub platform: usize,
     pub device: usize,
     twin: usize,
@@ -28,17 +31,29 @@ pub struct Object {
     pub arguments: [usize; 5],
 }
 
+/// A function's position in `cl_icd_dispatch`, its name and its address.
+pub type Function = (usize, &'static str, *const ());
+
+fn functions() -> impl Iterator<Item = Function> {
+    let queries = [
+        (1, "clGetPlatformInfo", platform_info as *const ()),
+        (2, "clGetDeviceIDs", device_ids as _),
+        (3, "clGetDeviceInfo", device_info as _),
+        (107, "clGetExtensionFunctionAddressForPlatform", function_for_platform as _),
+    ];
+    queries.into_iter().chain(crate::opencl_run::functions())
+}
+
 pub fn new_object(object: Object) -> *mut Object {
-    /// By the positions in `cl_icd_dispatch`.
     static DISPATCH: LazyLock<[usize; 200]> = LazyLock::new(|| {
+        if DESCRIPTION.only_icd2_tags {
+            let mut table = [0; 200];
+            // In place of clGetPlatformIDs and clUnloadCompiler.
+            (table[0], table[31]) = (ICD2_TAG, ICD2_TAG);
+            return table;
+        }
         let mut table = [unsupported as *const () as usize; 200];
-        let queries = [
-            (1, platform_info as *const ()),
-            (2, device_ids as _),
-            (3, device_info as _),
-            (107, function_for_platform as _),
-        ];
-        for (position, function) in queries.into_iter().chain(crate::opencl_run::functions()) {
+        for (position, _, function) in functions() {
             table[position] = function as usize;
         }
         table
@@ -81,9 +96,29 @@ unsafe extern "C" fn function_for_platform(_: *mut Object, name: *const c_char) 
     match unsafe { CStr::from_ptr(name) }.to_bytes() {
         b"clIcdGetPlatformIDsKHR" => platform_ids as _,
         b"clGetPlatformInfo" => platform_info as _,
+        b"clIcdGetFunctionAddressForPlatformKHR" if DESCRIPTION.only_icd2_tags => look_up as _,
+        b"clIcdSetPlatformDispatchDataKHR" if DESCRIPTION.only_icd2_tags => set_dispatch_data as _,
         b"clFakeExtensionEXT" => unsupported as _,
         _ => null_mut(),
     }
+}
+
+unsafe extern "C" fn look_up(_: *mut Object, name: *const c_char) -> *const () {
+    // SAFETY: the caller passes a terminated string.
+    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
+    let known = functions().find(|(_, known, _)| *known == name);
+    known.map_or(unsupported as _, |(_, _, function)| function)
+}
+
+unsafe extern "C" fn set_dispatch_data(platform: *mut Object, data: usize) -> i32 {
+    // SAFETY: handles are never freed, and the loader calls this before it uses them.
+    unsafe {
+        (*platform).dispatch_data = data;
+        for &device in &HANDLES[(*platform).platform].1 {
+            (*(device as *mut Object)).dispatch_data = data;
+        }
+    }
+    0
 }
 
 unsafe fn list(handles: &[usize], none: i32, room: u32, place: *mut usize, count: *mut u32) -> i32 {

@@ -3,34 +3,36 @@
 use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
 
-use crate::opencl::{Object, new_object};
+use crate::opencl::{Function, Object, new_object};
 use crate::{DESCRIPTION, enter, kernels, put, put_bytes};
 
 type Handle = *mut Object;
 type Ignored = usize;
 
-/// Each function with its position in `cl_icd_dispatch`.
-pub fn functions() -> Vec<(usize, *const ())> {
-    let succeeding = [18, 29, 37, 44, 47].map(|position| (position, succeed as *const ()));
-    let others = [
-        (4, create_context as *const ()),
-        (5, create_context_from_type as _),
-        (7, release_context as _),
-        (9, create_queue as _),
-        (11, release_queue as _),
-        (14, create_buffer as _),
-        (26, create_program as _),
-        (30, build_program as _),
-        (32, empty_info as _),
-        (33, build_log as _),
-        (34, create_kernel as _),
-        (38, set_argument as _),
-        (40, work_group_info as _),
-        (48, read_buffer as _),
-        (49, write_buffer as _),
-        (59, launch as _),
-    ];
-    [&succeeding[..], &others].concat()
+pub fn functions() -> Vec<Function> {
+    vec![
+        (4, "clCreateContext", create_context as _),
+        (5, "clCreateContextFromType", create_context_from_type as _),
+        (7, "clReleaseContext", release_context as _),
+        (9, "clCreateCommandQueue", create_queue as _),
+        (11, "clReleaseCommandQueue", release_queue as _),
+        (14, "clCreateBuffer", create_buffer as _),
+        (18, "clReleaseMemObject", succeed as _),
+        (26, "clCreateProgramWithSource", create_program as _),
+        (29, "clReleaseProgram", succeed as _),
+        (30, "clBuildProgram", build_program as _),
+        (32, "clGetProgramInfo", empty_info as _),
+        (33, "clGetProgramBuildInfo", build_log as _),
+        (34, "clCreateKernel", create_kernel as _),
+        (37, "clReleaseKernel", succeed as _),
+        (38, "clSetKernelArg", set_argument as _),
+        (40, "clGetKernelWorkGroupInfo", work_group_info as _),
+        (44, "clReleaseEvent", succeed as _),
+        (47, "clFinish", succeed as _),
+        (48, "clEnqueueReadBuffer", read_buffer as _),
+        (49, "clEnqueueWriteBuffer", write_buffer as _),
+        (59, "clEnqueueNDRangeKernel", launch as _),
+    ]
 }
 
 /// A new object on the same device as `parent`, unless the call is to fail.

@@ -28,6 +28,10 @@ const MOST_HANDLES: u32 = 4096;
 /// Room for a driver that writes a little more than it said it would.
 const SLACK: usize = 64;
 
+/// `CL_ICD2_TAG_KHR`. In a dispatch table's first entry it says that the others may be empty.
+const ICD2_TAG: u64 =
+    if cfg!(target_pointer_width = "32") { 0x434C_3331 } else { 0x4F50_454E_434C_3331 };
+
 /// A `cl_platform_id` or `cl_device_id` that a driver returned.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(transparent)]
@@ -43,9 +47,11 @@ type Lookup = unsafe extern "system" fn(*const c_char) -> *mut c_void;
 type GetPlatformIds = unsafe extern "system" fn(u32, *mut *mut c_void, *mut u32) -> i32;
 type GetDeviceIds = unsafe extern "system" fn(Handle, u64, u32, *mut *mut c_void, *mut u32) -> i32;
 type GetInfo = unsafe extern "system" fn(Handle, u32, usize, *mut c_void, *mut usize) -> i32;
+type LookupForPlatform = unsafe extern "system" fn(Handle, *const c_char) -> *mut c_void;
 type GetLoaderInfo = unsafe extern "system" fn(u32, usize, *mut c_void, *mut usize) -> i32;
 
 /// The start of `cl_icd_dispatch`, to which every handle of an ICD points first.
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct Dispatch {
     get_platform_ids: usize,
@@ -69,10 +75,46 @@ impl fmt::Display for QueryError {
     }
 }
 
+/// An ICD's entry points.
+#[derive(Clone, Copy)]
+pub struct Icd {
+    get_platform_ids: GetPlatformIds,
+    /// From cl_khr_icd 2.0 on.
+    lookup: Option<LookupForPlatform>,
+    /// What stands in for the dispatch tables of a tagged platform and its devices.
+    looked_up: Option<Dispatch>,
+}
+
+impl Icd {
+    /// # Safety
+    ///
+    /// `handle` must come from this ICD.
+    unsafe fn dispatch(self, handle: Handle) -> Option<Dispatch> {
+        // SAFETY: cl_khr_icd makes the table's address the first member of every object.
+        self.looked_up
+            .or_else(|| unsafe { (*handle.0.cast::<*const Dispatch>()).as_ref() }.copied())
+    }
+
+    /// The functions of a platform that has cl_khr_icd 2.0's tag.
+    fn look_up(self, platform: Handle) -> Option<Dispatch> {
+        let lookup = self.lookup?;
+        // SAFETY: the handle is this ICD's, and each name's function has its field's signature.
+        unsafe {
+            let own = self.dispatch(platform)?;
+            (own.get_platform_ids as u64 == ICD2_TAG).then(|| Dispatch {
+                get_platform_info: function_at(lookup(platform, c"clGetPlatformInfo".as_ptr())),
+                get_device_ids: function_at(lookup(platform, c"clGetDeviceIDs".as_ptr())),
+                get_device_info: function_at(lookup(platform, c"clGetDeviceInfo".as_ptr())),
+                ..own
+            })
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Api {
     Loader(&'static cl3::OpenClRuntime),
-    Icd(GetPlatformIds),
+    Icd(Icd),
 }
 
 impl Api {
@@ -98,15 +140,34 @@ impl Api {
 
     /// `None` if the library is no ICD.
     pub fn icd(library: Library) -> Option<Self> {
-        // SAFETY: this is the signature that cl_khr_icd gives the function.
-        unsafe { extension_function(library, c"clIcdGetPlatformIDsKHR") }.map(Self::Icd)
+        // SAFETY: these are the signatures that cl_khr_icd gives the functions.
+        Some(Self::Icd(unsafe {
+            Icd {
+                get_platform_ids: extension_function(library, c"clIcdGetPlatformIDsKHR")?,
+                lookup: extension_function(library, c"clIcdGetFunctionAddressForPlatformKHR"),
+                looked_up: None,
+            }
+        }))
+    }
+
+    /// The way to ask `platform` and its devices.
+    pub fn for_platform(self, platform: Handle) -> Self {
+        match self {
+            Self::Loader(_) => self,
+            Self::Icd(icd) => Self::Icd(Icd { looked_up: icd.look_up(platform), ..icd }),
+        }
+    }
+
+    /// Whether `platform` has cl_khr_icd 2.0's tag, which an older loader knows nothing of.
+    pub fn is_tagged(self, platform: Handle) -> bool {
+        matches!(self, Self::Icd(icd) if icd.look_up(platform).is_some())
     }
 
     pub fn platforms(self) -> Result<Vec<Handle>, QueryError> {
         handles(|room, handles, count| match self {
             Self::Loader(runtime) => runtime.clGetPlatformIDs(room, handles, count),
             // SAFETY: `handles` passes either null or an array with room for `room` handles.
-            Self::Icd(get) => Some(unsafe { get(room, handles, count) }),
+            Self::Icd(icd) => Some(unsafe { (icd.get_platform_ids)(room, handles, count) }),
         })
     }
 
@@ -116,8 +177,14 @@ impl Api {
                 runtime.clGetDeviceIDs(platform.0, DEVICE_TYPE_ALL, room, handles, count)
             }
             // SAFETY: the handle is an ICD's, and the array is as in `platforms`.
-            Self::Icd(_) => Some(unsafe {
-                dispatch(platform)?.get_device_ids?(platform, DEVICE_TYPE_ALL, room, handles, count)
+            Self::Icd(icd) => Some(unsafe {
+                icd.dispatch(platform)?.get_device_ids?(
+                    platform,
+                    DEVICE_TYPE_ALL,
+                    room,
+                    handles,
+                    count,
+                )
             }),
         })
     }
@@ -126,8 +193,8 @@ impl Api {
         bytes(|room, value, size| match self {
             Self::Loader(runtime) => runtime.clGetPlatformInfo(platform.0, id, room, value, size),
             // SAFETY: the handle is an ICD's, and `bytes` passes either null or `room` bytes.
-            Self::Icd(_) => Some(unsafe {
-                dispatch(platform)?.get_platform_info?(platform, id, room, value, size)
+            Self::Icd(icd) => Some(unsafe {
+                icd.dispatch(platform)?.get_platform_info?(platform, id, room, value, size)
             }),
         })
     }
@@ -136,9 +203,9 @@ impl Api {
         bytes(|room, value, size| match self {
             Self::Loader(runtime) => runtime.clGetDeviceInfo(device.0, id, room, value, size),
             // SAFETY: as in `platform_info`.
-            Self::Icd(_) => {
-                Some(unsafe { dispatch(device)?.get_device_info?(device, id, room, value, size) })
-            }
+            Self::Icd(icd) => Some(unsafe {
+                icd.dispatch(device)?.get_device_info?(device, id, room, value, size)
+            }),
         })
     }
 
@@ -188,20 +255,16 @@ unsafe fn extension_function<F: Copy>(library: Library, name: &CStr) -> Option<F
     // SAFETY: `Lookup` is the signature of that function, and the caller vouches for `F`.
     unsafe {
         let address = library.function::<Lookup>(LOOKUP)?(name.as_ptr());
-        if address.is_null() {
-            library.function(name.to_str().ok()?)
-        } else {
-            Some(std::mem::transmute_copy(&address))
-        }
+        function_at(address).or_else(|| library.function(name.to_str().ok()?))
     }
 }
 
 /// # Safety
 ///
-/// `handle` must come from an ICD.
-unsafe fn dispatch(handle: Handle) -> Option<&'static Dispatch> {
-    // SAFETY: cl_khr_icd makes the table's address the first member of every object.
-    unsafe { (*handle.0.cast::<*const Dispatch>()).as_ref() }
+/// `address` must be null, or that of a function whose pointer type is `F`.
+unsafe fn function_at<F: Copy>(address: *mut c_void) -> Option<F> {
+    // SAFETY: the caller vouches for `F`.
+    (!address.is_null()).then(|| unsafe { std::mem::transmute_copy(&address) })
 }
 
 fn check(status: Option<i32>) -> Result<(), QueryError> {

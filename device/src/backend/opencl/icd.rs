@@ -16,6 +16,8 @@ pub const DEFAULT_FOLDER: &str = "/etc/OpenCL/vendors";
 pub const OWN_FOLDER: &str = "its own folder of ICD files is ";
 /// The message of a driver that is registered where the loader does not look.
 pub const NEVER_LOADED: &str = "the ICD loader never loaded it";
+/// Ends the message of a driver that works alone, but has only cl_khr_icd 2.0's entry points.
+pub const NEEDS_ICD2: &str = "and needs one that knows cl_khr_icd 2.0";
 /// A library name that no system has.
 pub(super) const NOTHING: &str = "/nonexistent/no-icd";
 /// An ICD file holds one path, and at most some comments.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::answers::{Answers, add_driver, start};
 use super::icd::{self, Registration};
 use super::query::Request;
-use crate::worker::{Crew, Ending, Worker, WorkerError};
+use crate::worker::{Crew, Ending, Fate, Worker, WorkerError};
 use crate::{DriverStatus, Inventory};
 
 /// Pairs grow with the square of the ICDs, and each is a process. This covers eight ICDs.
@@ -18,6 +18,9 @@ pub(super) struct Isolation<'a> {
     alone: Vec<(&'a Registration, Worker<Answers>)>,
     /// By the positions of both members in `alone`.
     pairs: BTreeMap<(usize, usize), Worker<Answers>>,
+    /// Each ICD with cl_khr_icd 2.0's tag as the loader's only one, by its position in `alone`.
+    /// It may work alone, and yet leave empty the table that an older loader calls through.
+    tagged: BTreeMap<usize, Worker<Answers>>,
     ignored: Vec<&'a Registration>,
     misread: Vec<&'a Registration>,
 }
@@ -46,6 +49,7 @@ impl<'a> Isolation<'a> {
             loader,
             alone: alone.collect::<Result<_, WorkerError>>()?,
             pairs: BTreeMap::new(),
+            tagged: BTreeMap::new(),
             ignored,
             misread,
         };
@@ -60,16 +64,34 @@ impl<'a> Isolation<'a> {
             if together.has_finished() {
                 return Vec::new();
             }
-            outcome = isolation.start_pairs(crew);
+            outcome = isolation.start_pairs(crew).and_then(|()| isolation.start_tagged(crew));
             let together_running = !together.is_done();
-            if awaited.is_empty()
-                && (together_running || isolation.pairs.values_mut().any(|pair| !pair.is_done()))
-            {
+            let mut others = isolation.pairs.values_mut().chain(isolation.tagged.values_mut());
+            if awaited.is_empty() && (together_running || others.any(|other| !other.is_done())) {
                 awaited.push("the OpenCL drivers together".to_owned());
             }
             if outcome.is_err() { Vec::new() } else { awaited }
         });
         outcome.map(|()| isolation)
+    }
+
+    fn start_tagged(&mut self, crew: &Crew) -> Result<(), WorkerError> {
+        // There the loader cannot be kept from the other ICDs, which are in the registry.
+        if cfg!(windows) {
+            return Ok(());
+        }
+        let is_tagged =
+            |answers: &Answers| answers.icds.values().flatten().any(|icd| icd.is_tagged);
+        for (position, (registration, worker)) in self.alone.iter().enumerate() {
+            if worker.has_finished()
+                && worker.peek(is_tagged)
+                && !self.tagged.contains_key(&position)
+            {
+                let only = icd::only(&registration.library);
+                self.tagged.insert(position, start(crew, &Request::ThroughLoader, &only)?);
+            }
+        }
+        Ok(())
     }
 
     fn start_pairs(&mut self, crew: &Crew) -> Result<(), WorkerError> {
@@ -117,6 +139,13 @@ impl<'a> Isolation<'a> {
                     .platforms
                     .into_iter()
                     .for_each(|platform| platform.add_to(&mut found, position));
+            }
+        }
+        for (position, worker) in self.tagged {
+            let (_, ending) = worker.finish()?;
+            if let Fate::Died(how) = ending.fate {
+                let message = format!("{how} under this ICD loader, {}", icd::NEEDS_ICD2);
+                found.drivers[positions[position]].end(DriverStatus::Crashed, message);
             }
         }
         for ((first, second), worker) in self.pairs {

@@ -50,6 +50,8 @@ pub(super) enum Message {
 pub(super) struct LoadedIcd {
     pub path: Option<String>,
     pub platforms: Result<Vec<u64>, QueryError>,
+    /// Whether a platform has cl_khr_icd 2.0's tag.
+    pub is_tagged: bool,
 }
 
 pub(super) fn serve(request: Request, sink: &mut Sink) {
@@ -135,11 +137,12 @@ fn start_icd(name: &str, library: Library, sink: &mut Sink) -> Option<(Api, Vec<
         return None;
     };
     let platforms = api.platforms();
+    let is_tagged = platforms.iter().flatten().any(|&platform| api.is_tagged(platform));
     let numbers =
         platforms.clone().map(|handles| handles.iter().map(|handle| handle.raw() as u64).collect());
     sink.send(&Message::Icd(
         name.to_owned(),
-        Ok(LoadedIcd { path: api::icd_path(library), platforms: numbers }),
+        Ok(LoadedIcd { path: api::icd_path(library), platforms: numbers, is_tagged }),
     ));
     Some((api, platforms.ok()?))
 }
@@ -148,6 +151,7 @@ fn describe_platforms(api: Api, platforms: &[Handle], name_each_query: bool, sin
     for &platform in platforms {
         sink.send(&Message::Platform(platform.raw() as u64));
         sink.call("clGetPlatformInfo");
+        let api = api.for_platform(platform);
         let mut questions = Questions::about_platform(api, platform);
         while let Some(property) = questions.next_property() {
             if name_each_query {
