@@ -40,7 +40,7 @@ named_enum! {
     LoadFault {
         /// There is no such file.
         MissingLibrary = "missing_library",
-        /// Its ICD file has a blank, a carriage return, a byte order mark or a line around the name.
+        /// Its ICD file has a blank, a carriage return or a byte order mark around the name.
         StrayCharacters = "stray_characters",
         /// It was built for another processor or word size.
         WrongArchitecture = "wrong_architecture",
