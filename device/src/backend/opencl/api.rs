@@ -219,8 +219,8 @@ impl Api {
             .iter()
             .map(|address| usize::from_ne_bytes(*address))
             .filter(|&address| address != 0);
-        // SAFETY: cl_khr_spirv_queries promises terminated strings that the driver keeps alive.
         let strings = addresses.map(|address| {
+            // SAFETY: cl_khr_spirv_queries promises terminated strings that the driver keeps alive.
             unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(address)) }.to_bytes()
         });
         let joined = strings.collect::<Vec<_>>().join(&b' ');
