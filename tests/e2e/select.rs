@@ -212,3 +212,13 @@ fn the_assignments_lead_a_shell_back_to_the_same_device() {
         );
     }
 }
+
+#[test]
+fn a_gpu_that_nvml_denies_is_the_only_one_to_lose_its_facts() {
+    const NO_PERMISSION: i32 = 4;
+    let gpus = [1, 2].map(|bus| CudaDevice { display: true, ..cuda_gpu("Card", bus) });
+    let machine = machine_with(gpus.clone());
+    let denied = Action::Fail(NO_PERMISSION);
+    machine.nvml(cuda_driver(gpus).with("nvmlDeviceGetHandleByIndex:0x0", denied));
+    assert_eq!(machine.offered(&["--require", "display"]), ["cuda:0000:02:00.0"]);
+}

@@ -1,7 +1,7 @@
 //! NVML. A device's handle is its index plus one.
 
 use crate::cuda::export;
-use crate::{DESCRIPTION, put, put_bytes};
+use crate::{DESCRIPTION, enter_query, put, put_bytes};
 
 /// Where `busId` stands in `nvmlPciInfo_t`.
 const BUS_ID_OFFSET: usize = 36;
@@ -11,7 +11,7 @@ export! {
     fn nvmlShutdown() { 0 }
     fn nvmlSystemGetDriverVersion(text: *mut u8, room: u32) { put_bytes(text, room as usize, DESCRIPTION.driver_version.as_bytes()) }
     fn nvmlDeviceGetCount_v2(count: *mut u32) { put(count, DESCRIPTION.cuda_devices.len() as u32) }
-    fn nvmlDeviceGetHandleByIndex_v2(index: u32, handle: *mut usize) { put(handle, index as usize + 1) }
+    fn nvmlDeviceGetHandleByIndex_v2(index: u32, handle: *mut usize) { enter_query("nvmlDeviceGetHandleByIndex", index) | put(handle, index as usize + 1) }
     fn nvmlDeviceGetPciInfo_v3(handle: usize, info: *mut u8) {
         put_bytes(info.add(BUS_ID_OFFSET), 31, format!("0000{}", DESCRIPTION.cuda_devices[handle - 1].pci.to_uppercase()).as_bytes())
     }

@@ -1,8 +1,9 @@
 //! In a worker: asks NVML for what the CUDA API does not say.
 
-use nvml_wrapper::Nvml;
+use nvml_wrapper::{Device, Nvml};
 use serde::{Deserialize, Serialize};
 
+use super::query::MOST_DEVICES;
 use crate::PciAddress;
 use crate::worker::Sink;
 
@@ -23,14 +24,21 @@ pub fn serve(sink: &mut Sink) {
         sink.send(&Message::DriverVersion(version));
     }
     sink.call("nvmlDeviceGetDisplayActive");
-    for device in
-        (0..nvml.device_count().unwrap_or(0)).map_while(|index| nvml.device_by_index(index).ok())
-    {
-        let address = device.pci_info().ok().and_then(|info| PciAddress::parse(&info.bus_id));
-        if let (Some(address), Ok(active)) = (address, device.is_display_active()) {
+    for (address, device) in devices(&nvml) {
+        if let Ok(active) = device.is_display_active() {
             sink.send(&Message::Display(address, active));
         }
     }
     // Shutting down is teardown, which nobody waits for.
     std::mem::forget(nvml);
+}
+
+/// NVML also counts the GPUs that this user may not reach, so one refusal does not end the list.
+fn devices(nvml: &Nvml) -> impl Iterator<Item = (PciAddress, Device<'_>)> {
+    let count = nvml.device_count().unwrap_or(0).min(MOST_DEVICES as u32);
+    (0..count).filter_map(|index| {
+        let device = nvml.device_by_index(index).ok()?;
+        let address = PciAddress::parse(&device.pci_info().ok()?.bus_id)?;
+        Some((address, device))
+    })
 }

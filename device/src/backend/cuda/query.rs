@@ -12,7 +12,7 @@ use crate::worker::Sink;
 use crate::{Backend, Device, PciAddress, Value};
 
 /// More devices than this is a driver's mistake.
-const MOST_DEVICES: i32 = 4096;
+pub(super) const MOST_DEVICES: i32 = 4096;
 /// How far past our table to look for the attributes of a newer driver.
 const MOST_NEW_ATTRIBUTES: u32 = 64;
 
