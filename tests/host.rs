@@ -22,6 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         ["no-hook"] => return Ok(count(Probe::new())?),
         ["helper", path] => return Ok(count(Probe::new().workers(Workers::Helper(path.into())))?),
         ["in-process"] => return Ok(count(Probe::new().workers(Workers::InProcess))?),
+        ["rank-in-process"] => return rank_in_process(),
         #[cfg(target_os = "linux")]
         ["fake-machine", devices] => return fake_machine(devices.parse()?),
         _ => println!("printed before the hook"),
@@ -83,6 +84,25 @@ fn main() -> Result<(), Box<dyn Error>> {
         ["linger"] => drop(std::io::stdin().read_line(&mut String::new())),
         _ => return Err("unknown scenario".into()),
     }
+    Ok(())
+}
+
+/// Prints the errors, and then the threads and the memory that are left, as Linux counts them.
+fn rank_in_process() -> Result<(), Box<dyn Error>> {
+    let inventory = Probe::new().workers(Workers::InProcess).run()?;
+    for measurement in Benchmark::new().rank(&Requirements::new().judge(&inventory))? {
+        println!("{}: {:?}", measurement.id, measurement.error);
+    }
+    // Threads that were told to end need a moment.
+    let mut status = String::new();
+    for _ in 0..500 {
+        status = std::fs::read_to_string("/proc/self/status")?;
+        if status.contains("Threads:\t1\n") {
+            break;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    print!("{status}");
     Ok(())
 }
 

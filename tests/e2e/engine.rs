@@ -185,3 +185,39 @@ fn a_panic_hook_gets_the_report_without_loading_a_driver() {
         .for_each(|loader| assert_lacks!(report, format!("in process {loader}")));
     assert_contains!(report, "in process ");
 }
+
+/// A figure of `/proc/self/status`, such as `VmRSS:  1024 kB`.
+fn figure(status: &str, label: &str) -> u64 {
+    let line = status.lines().find_map(|line| line.strip_prefix(label)).unwrap();
+    line.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn ranking_in_process_leaves_no_memory_and_no_threads() {
+    let status = host(&Machine::new(), &["rank-in-process"]);
+    assert_contains!(status, "cpu: None");
+    assert_eq!(figure(&status, "Threads:"), 1);
+    assert!(figure(&status, "VmRSS:") < figure(&status, "VmHWM:") / 2, "{status}");
+}
+
+#[test]
+fn ranking_in_process_gives_back_all_that_it_took_from_a_driver() {
+    let mut machine = machine_with_loader!();
+    machine.icd("one", machine.journalled(icd("One", [gpu("Card")])));
+    let wrong = CudaDevice { compute: Compute::WrongImage, ..cuda_gpu("Wrong", 2) };
+    let driver = machine.journalled(cuda_driver([cuda_gpu("Right", 1), wrong]));
+    machine.cuda(driver.clone());
+    assert_contains!(host(&machine, &["rank-in-process"]), "cuda:0000:01:00.0: None");
+    machine.cuda(driver.with("cuModuleGetFunction", Action::Fail(500)));
+    machine.set("RENDERCAPS_DEVICE", "right");
+    assert_contains!(host(&machine, &["rank-in-process"]), "cuda:0000:01:00.0: Some");
+    for (take, give_back, times) in [
+        ("cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxRelease_v2", 3),
+        ("cuModuleLoadDataEx", "cuModuleUnload", 3),
+        ("cuMemAlloc_v2", "cuMemFree_v2", 5),
+        ("clCreateContext", "clReleaseContext", 1),
+    ] {
+        assert_eq!(machine.callers(take).len(), times, "{take}");
+        assert_eq!(machine.callers(give_back), machine.callers(take), "{give_back}");
+    }
+}

@@ -46,17 +46,26 @@ pub(super) enum Message {
 }
 
 pub(crate) fn serve(request: &Request, sink: &mut Sink) {
-    if let Err(Failure::Driver(why) | Failure::Wrong(why)) = measure(request, sink) {
+    let mut target = match request.identity.backend.implementation().target(&request.identity, sink)
+    {
+        Ok(target) => target,
+        Err(why) => return sink.send(&Message::Failed(why)),
+    };
+    if let Err(Failure::Driver(why) | Failure::Wrong(why)) = measure(target.as_mut(), request, sink)
+    {
         sink.send(&Message::Failed(why));
+    }
+    if request.in_process {
+        sink.call("releasing the device");
+        drop(target);
+    } else {
+        // The worker's end releases it all. Doing so here would be slow, and a broken driver's
+        // chance to crash.
+        std::mem::forget(target);
     }
 }
 
-fn measure(request: &Request, sink: &mut Sink) -> Result<(), Failure> {
-    // Releasing is teardown, which nobody waits for, and a broken driver's chance to crash.
-    let mut target = std::mem::ManuallyDrop::new(
-        request.identity.backend.implementation().target(&request.identity, sink)?,
-    );
-    let target = target.as_mut();
+fn measure(target: &mut dyn Target, request: &Request, sink: &mut Sink) -> Result<(), Failure> {
     sink.send(&Message::WorkGroupMultiple(target.work_group_multiple()));
 
     sink.call("rendering");

@@ -78,6 +78,8 @@ pub(crate) struct Request {
     is_cpu: bool,
     /// The most that one buffer may take.
     buffer_bytes: u64,
+    /// Whether the worker is a thread of the host, which lives on.
+    in_process: bool,
 }
 
 impl Default for Benchmark {
@@ -155,6 +157,7 @@ impl Benchmark {
                 .flatten()
                 .min()
                 .unwrap_or(64 << 20),
+            in_process: !launcher.is_isolated(),
         };
         let crew = launcher.crew();
         let mut worker: Worker<Vec<Message>> = crew.start(

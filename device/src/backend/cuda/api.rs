@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 
 use super::errors::CudaError;
 use crate::backend::library::{Library, LoadError};
@@ -22,7 +23,6 @@ type Opaque = *mut c_void;
 /// A `CUdevice`.
 #[derive(Clone, Copy)]
 pub struct DeviceHandle(c_int);
-#[derive(Clone, Copy)]
 pub struct Module(Opaque);
 #[derive(Clone, Copy)]
 pub struct Function(Opaque);
@@ -41,7 +41,7 @@ macro_rules! functions {
         #[allow(non_snake_case, clippy::too_many_arguments)]
         impl Api {
             pub fn load() -> std::result::Result<Self, LoadError> {
-                let library = Library::load(LIBRARY)?;
+                let library = library()?;
                 // SAFETY: each signature is that of cuda.h.
                 Ok(unsafe { Self { library, $($name: library.function(stringify!($name)),)+ } })
             }
@@ -71,15 +71,28 @@ functions! {
     cuDeviceGetAttribute(value: *mut c_int, attribute: c_uint, device: c_int);
     cuDeviceCanAccessPeer(can: *mut c_int, device: c_int, peer: c_int);
     cuDevicePrimaryCtxRetain(context: *mut Opaque, device: c_int);
+    cuDevicePrimaryCtxRelease_v2(device: c_int);
+    cuDevicePrimaryCtxRelease(device: c_int);
     cuCtxSetCurrent(context: Opaque);
     cuCtxSynchronize();
     cuModuleLoadDataEx(module: *mut Opaque, image: *const c_char, count: c_uint, options: *mut c_int, values: *mut Opaque);
+    cuModuleUnload(module: Opaque);
     cuModuleGetFunction(function: *mut Opaque, module: Opaque, name: *const c_char);
     cuMemAlloc_v2(address: *mut usize, bytes: usize);
     cuMemFree_v2(address: usize);
     cuMemcpyHtoD_v2(to: usize, from: *const u32, bytes: usize);
     cuMemcpyDtoH_v2(to: *mut u32, from: usize, bytes: usize);
     cuLaunchKernel(function: Opaque, grid_x: c_uint, grid_y: c_uint, grid_z: c_uint, block_x: c_uint, block_y: c_uint, block_z: c_uint, shared_bytes: c_uint, stream: Opaque, arguments: *mut Opaque, extra: *mut Opaque);
+}
+
+/// Loads the driver once, since a loaded library is never given back.
+fn library() -> std::result::Result<Library, LoadError> {
+    static LOADED: OnceLock<Library> = OnceLock::new();
+    if let Some(library) = LOADED.get() {
+        return Ok(*library);
+    }
+    let library = Library::load(LIBRARY)?;
+    Ok(*LOADED.get_or_init(|| library))
 }
 
 /// Calls a function that answers through a pointer.
@@ -148,13 +161,28 @@ impl Api {
             .map(|can| can != 0)
     }
 
-    /// Makes the device's primary context this thread's, for the rest of the process's life.
+    /// Holds the device's primary context until `release_context`, and makes it this thread's.
     pub fn enter_context(&self, device: DeviceHandle) -> Result<()> {
-        // SAFETY: the pointer is to one live handle, which the driver then gets back.
+        // SAFETY: the pointer is to one live handle.
+        let context = answer(null_mut(), |context| unsafe {
+            self.cuDevicePrimaryCtxRetain(context, device.0)
+        })?;
+        // SAFETY: the driver has just given this handle.
+        let entered = unsafe { self.cuCtxSetCurrent(context) };
+        if entered.is_err() {
+            let _ = self.release_context(device);
+        }
+        entered
+    }
+
+    /// Undoes one `enter_context`.
+    pub fn release_context(&self, device: DeviceHandle) -> Result<()> {
+        // SAFETY: neither takes a pointer. Drivers before CUDA 11 have only the second.
         unsafe {
-            self.cuCtxSetCurrent(answer(null_mut(), |context| {
-                self.cuDevicePrimaryCtxRetain(context, device.0)
-            })?)
+            match self.cuDevicePrimaryCtxRelease_v2(device.0) {
+                Err(CudaError::MissingFunction(_)) => self.cuDevicePrimaryCtxRelease(device.0),
+                released => released,
+            }
         }
     }
 
@@ -176,8 +204,16 @@ impl Api {
         .map(Module)
     }
 
-    pub fn function(&self, module: Module, name: &CStr) -> Result<Function> {
-        // SAFETY: modules are never unloaded, and the name is terminated.
+    /// # Safety
+    ///
+    /// None of the module's functions may run afterwards.
+    pub unsafe fn unload_module(&self, module: Module) -> Result<()> {
+        // SAFETY: the module is loaded, since this consumes its only handle.
+        unsafe { self.cuModuleUnload(module.0) }
+    }
+
+    pub fn function(&self, module: &Module, name: &CStr) -> Result<Function> {
+        // SAFETY: a module is loaded while its handle exists, and the name is terminated.
         answer(null_mut(), |function| unsafe {
             self.cuModuleGetFunction(function, module.0, name.as_ptr())
         })

@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 
-use super::api::{Address, Api, Function};
+use super::api::{Address, Api, DeviceHandle, Function, Module};
 use crate::backend::Identity;
 use crate::bench::{GROUP, Kernel, Launch, PTX, Target};
 use crate::text::from_c_buffer;
@@ -12,10 +12,12 @@ const ATTRIBUTE_WARP_SIZE: u32 = 10;
 
 pub(super) struct Gpu {
     api: Api,
+    device: DeviceHandle,
+    module: Option<Module>,
     functions: Vec<Function>,
     warp_size: Option<u64>,
     input: Option<Address>,
-    output: Address,
+    output: Option<Address>,
 }
 
 impl Gpu {
@@ -25,32 +27,51 @@ impl Gpu {
         let device = api.device(ordinal)?;
         sink.call("creating a context");
         api.enter_context(device)?;
+        let warp_size = api.attribute(device, ATTRIBUTE_WARP_SIZE).ok();
+        // From here on, a failure drops this and so gives the context back.
+        let mut gpu = Self {
+            api,
+            device,
+            module: None,
+            functions: Vec::new(),
+            warp_size: warp_size.and_then(|size| size.try_into().ok()),
+            input: None,
+            output: None,
+        };
 
         sink.call("compiling the kernels");
         let terminated = |text: &str| CString::new(text).map_err(|error| error.to_string());
         let mut log = vec![0; 8192];
-        let module = api.load_module(&terminated(PTX)?, &mut log);
+        let module = gpu.api.load_module(&terminated(PTX)?, &mut log);
         let module = module.map_err(|error| {
             format!("the kernels did not build: {error}: {}", from_c_buffer(&log))
         })?;
-        let functions =
-            Kernel::ALL.iter().map(|kernel| Ok(api.function(module, &terminated(kernel.name())?)?));
-        Ok(Self {
-            functions: functions.collect::<Result<_, String>>()?,
-            warp_size: api
-                .attribute(device, ATTRIBUTE_WARP_SIZE)
-                .ok()
-                .and_then(|size| size.try_into().ok()),
-            api,
-            input: None,
-            output: Address::default(),
-        })
+        let module = gpu.module.insert(module);
+        for kernel in Kernel::ALL {
+            gpu.functions.push(gpu.api.function(module, &terminated(kernel.name())?)?);
+        }
+        Ok(gpu)
+    }
+}
+
+/// The engine may hold the primary context too, so releasing it would not free what is in it.
+/// Nothing can be done about a refusal.
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        for buffer in [self.input, self.output].into_iter().flatten() {
+            let _ = self.api.free(buffer);
+        }
+        if let Some(module) = self.module.take() {
+            // SAFETY: its functions go with `self`.
+            let _ = unsafe { self.api.unload_module(module) };
+        }
+        let _ = self.api.release_context(self.device);
     }
 }
 
 impl Target for Gpu {
     fn allocate_output(&mut self, words: usize) -> Result<(), String> {
-        self.output = self.api.allocate(4 * words)?;
+        self.output = Some(self.api.allocate(4 * words)?);
         Ok(())
     }
 
@@ -67,7 +88,8 @@ impl Target for Gpu {
 
     fn run(&mut self, launch: Launch) -> Result<(), String> {
         let Launch { kernel, mut first, items, mut tag, mut parameter } = launch;
-        let (mut output, mut input) = (self.output.0, self.input.unwrap_or_default().0);
+        let (mut output, mut input) =
+            (self.output.unwrap_or_default().0, self.input.unwrap_or_default().0);
         let mut arguments = [
             (&raw mut output).cast(),
             (&raw mut input).cast(),
@@ -82,7 +104,8 @@ impl Target for Gpu {
     }
 
     fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), String> {
-        Ok(self.api.read(Address(self.output.0 + 4 * first), words)?)
+        let output = self.output.ok_or("there is no output buffer")?;
+        Ok(self.api.read(Address(output.0 + 4 * first), words)?)
     }
 
     fn work_group_multiple(&self) -> Option<u64> {

@@ -1,5 +1,6 @@
 //! Running the benchmark's kernels through OpenCL.
 
+use std::mem::ManuallyDrop;
 use std::ptr::{null, null_mut};
 
 use opencl3::device::CL_DEVICE_TYPE_CPU;
@@ -57,6 +58,25 @@ impl Queue {
     }
 }
 
+/// opencl3's own `Drop` panics when a driver refuses a release, about which nothing can be done.
+impl Drop for Queue {
+    fn drop(&mut self) {
+        for (kernel, _) in self.kernels.drain(..).flatten() {
+            // SAFETY: the kernel is ours, and opencl3's `Drop` never runs on it.
+            let _ = unsafe { cl3::kernel::release_kernel(ManuallyDrop::new(kernel).get()) };
+        }
+        release(self.input.take());
+        release(self.output.take());
+    }
+}
+
+fn release(buffer: Option<Buffer<u32>>) {
+    if let Some(buffer) = buffer {
+        // SAFETY: the buffer is ours, and opencl3's `Drop` never runs on it.
+        let _ = unsafe { cl3::memory::release_mem_object(ManuallyDrop::new(buffer).get()) };
+    }
+}
+
 impl Target for Queue {
     fn allocate_output(&mut self, words: usize) -> Result<(), String> {
         self.output = Some(self.allocate(words)?);
@@ -64,16 +84,13 @@ impl Target for Queue {
     }
 
     fn allocate_input(&mut self, words: usize, start: &[u32]) -> Result<(), String> {
-        self.input = None;
-        let mut input = self.allocate(words)?;
+        release(self.input.take());
+        let input = self.input.insert(self.allocate(words)?);
         if !start.is_empty() {
             // SAFETY: the write blocks, so the slice outlives it.
-            unsafe {
-                self.session.queue().enqueue_write_buffer(&mut input, CL_BLOCKING, 0, start, &[])
-            }
-            .map_err(|error| failed("clEnqueueWriteBuffer", error))?;
+            unsafe { self.session.queue().enqueue_write_buffer(input, CL_BLOCKING, 0, start, &[]) }
+                .map_err(|error| failed("clEnqueueWriteBuffer", error))?;
         }
-        self.input = Some(input);
         Ok(())
     }
 
