@@ -20,7 +20,7 @@ use crate::backend::Identity;
 use crate::probe::Progress;
 use crate::text::printable;
 use crate::worker::{Job, Launcher, Worker};
-use crate::{Device, Inventory, Kind, OpenError};
+use crate::{Device, Inventory, Kind, OpenError, system};
 
 /// Part of every cached score's key. Raise it when a change moves the scores.
 pub(crate) const VERSION: u32 = 1;
@@ -80,6 +80,17 @@ pub(crate) struct Request {
     buffer_bytes: u64,
     /// Whether the worker is a thread of the host, which lives on.
     in_process: bool,
+}
+
+/// The most that one buffer may take on `device`.
+fn buffer_bytes(device: &Device) -> u64 {
+    let share_of_memory = device.memory_bytes.map(|bytes| bytes / 8);
+    // A driver for the CPU may report the whole host's memory. The share of a limit is smaller,
+    // since the rest of the job lives within it too, and going over it gets a process killed.
+    let limit = if device.kind == Kind::Cpu { system::memory_limit() } else { None };
+    let share_of_limit = limit.map(|bytes| bytes / 16);
+    let bounds = [share_of_memory, share_of_limit, device.max_buffer_bytes];
+    bounds.into_iter().flatten().min().unwrap_or(64 << 20)
 }
 
 impl Default for Benchmark {
@@ -146,17 +157,12 @@ impl Benchmark {
     ) -> Result<Measurement, OpenError> {
         let launcher =
             Launcher::new(inventory.workers.as_ref().ok_or(OpenError::NotLive)?, self.timeout)?;
-        let share_of_memory = device.memory_bytes.map(|bytes| bytes / 8);
         let request = Request {
             identity: Identity::of(device, inventory),
             peaks,
             fp64: device.fp64 == Some(true),
             is_cpu: device.kind == Kind::Cpu,
-            buffer_bytes: [share_of_memory, device.max_buffer_bytes]
-                .into_iter()
-                .flatten()
-                .min()
-                .unwrap_or(64 << 20),
+            buffer_bytes: buffer_bytes(device),
             in_process: !launcher.is_isolated(),
         };
         let crew = launcher.crew();

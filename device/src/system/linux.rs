@@ -14,8 +14,7 @@ const PCI_IDS: [&str; 3] =
     ["usr/share/misc/pci.ids", "usr/share/hwdata/pci.ids", "usr/share/pci.ids"];
 
 pub(super) fn complete(mut system: System) -> System {
-    let root =
-        PathBuf::from(system.variables.get("RENDERCAPS_SYSTEM_ROOT").map_or("/", String::as_str));
+    let root = super::root();
     let release = line_in(&root.join("proc/sys/kernel/osrelease")).unwrap_or_default();
     system.wsl = Some(release.to_ascii_lowercase().contains("microsoft"));
     let markers = [

@@ -1,6 +1,8 @@
 //! Collects the facts about this machine that diagnosis needs. It only reads.
 
 #[cfg(target_os = "linux")]
+mod cgroup;
+#[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
 mod unregistered;
@@ -25,6 +27,22 @@ pub(crate) fn collect(variables: &BTreeMap<String, String>) -> System {
         target_os = "linux" => linux::complete(system),
         _ => system,
     }
+}
+
+/// The folder that holds Linux's `sys`, `proc` and `dev`.
+#[cfg(target_os = "linux")]
+fn root() -> PathBuf {
+    let named = std::env::var_os("RENDERCAPS_SYSTEM_ROOT").filter(|folder| !folder.is_empty());
+    named.map_or_else(|| "/".into(), PathBuf::from)
+}
+
+/// The memory that a container or a job allows this process, if that is less than the machine has.
+pub(crate) fn memory_limit() -> Option<u64> {
+    let limit: u64 = cfg_select! {
+        target_os = "linux" => cgroup::memory_limit(&root()),
+        _ => None,
+    }?;
+    total_memory().is_none_or(|total| limit < total).then_some(limit)
 }
 
 pub(crate) fn total_memory() -> Option<u64> {

@@ -8,6 +8,7 @@ use crate::description::Compute;
 const REFERENCE: &[u8] = include_bytes!("../../../device/src/bench/reference.rgb");
 
 pub fn allocate(bytes: usize) -> *mut u32 {
+    crate::enter(&format!("allocate {bytes}"));
     // SAFETY: no preconditions. Tests are short, so nothing is ever freed.
     unsafe { libc::calloc(bytes, 1) }.cast()
 }

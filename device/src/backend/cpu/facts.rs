@@ -3,6 +3,7 @@
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use crate::Properties;
+use crate::system::{memory_limit, total_memory};
 
 pub(super) fn collect() -> Properties {
     let system =
@@ -26,7 +27,7 @@ pub(super) fn collect() -> Properties {
             "CPU_USABLE_THREADS",
             std::thread::available_parallelism().ok().map(|count| count.get() as u64),
         ),
-        ("CPU_MEMORY", crate::system::total_memory()),
+        ("CPU_MEMORY", memory_limit().or_else(total_memory)),
     ];
     for (name, count) in counts {
         if let Some(count @ 1..) = count {
