@@ -24,6 +24,7 @@
 //! | Filter devices | [`Requirements`], [`Rules`], [`Listing`] |
 //! | Open one | [`Listing::open_first`], [`Inventory::open`], [`default_session`] |
 //! | Find the fastest | [`Benchmark`], [`Listing::rank_by`] |
+//! | Hand the choice to another program | [`Selection::variables`], [`ignore_earlier_selection`] |
 //! | Explain a missing GPU | [`diagnose`] |
 //! | Write or compare reports | [`Report`], [`diff`] |
 //!
@@ -34,8 +35,8 @@ pub use rendercaps_device::{
     DriverRole, DriverStatus, Finding, Inventory, Kind, Limits, Listing, LoadFault, Measurement,
     OpenClSession, OpenError, Origin, PciAddress, Platform, Probe, Properties, RankError,
     Requirements, Rules, RulesError, SelectError, Selection, Session, Severity, System, Value,
-    Vendor, Verdict, WorkerError, Workers, default_session, diagnose, init,
-    init_without_faulty_drivers, opencl3, shutdown_default_session,
+    Vendor, Verdict, WorkerError, Workers, default_session, diagnose, ignore_earlier_selection,
+    init, init_without_faulty_drivers, opencl3, shutdown_default_session,
 };
 #[cfg(feature = "cust")]
 pub use rendercaps_device::{CudaSession, cust};

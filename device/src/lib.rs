@@ -36,7 +36,7 @@ pub use open::{
 };
 pub use opencl3;
 pub use probe::Probe;
-pub use select::{SelectError, Selection};
+pub use select::{SelectError, Selection, ignore_earlier_selection};
 #[doc(hidden)]
 pub use system::{host_name, user_names};
 pub use worker::{WorkerError, Workers, init};

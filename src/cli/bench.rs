@@ -40,6 +40,7 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
     if let Some(folder) = &arguments.save_images {
         fs::create_dir_all(folder).map_err(Error::writing(folder))?;
     }
+    rendercaps::ignore_earlier_selection();
     let inventory = input::probe(common)?;
     let spinner = Spinner::new(common);
     let ranked = arguments.measuring.benchmark(&spinner).rank(&requirements.judge(&inventory));

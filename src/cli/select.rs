@@ -1,6 +1,6 @@
 //! `rendercaps select`.
 
-use rendercaps::{Backend, Device, FORMAT_VERSION, Inventory, Vendor};
+use rendercaps::{Device, FORMAT_VERSION};
 use rendercaps_device::text::shell_word;
 use rendercaps_report::Redactor;
 use schemars::JsonSchema;
@@ -47,6 +47,7 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
         ));
     }
     let requirements = arguments.measuring.filter.requirements()?;
+    rendercaps::ignore_earlier_selection();
     let inventory = input::probe(common)?;
     let spinner = Spinner::new(common);
     let selection = arguments
@@ -57,11 +58,11 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
     drop(spinner);
 
     let (mut device, mut why, mut redactor) =
-        (selection.device.clone(), selection.why, Redactor::new(common.redact()));
+        (selection.device.clone(), selection.why.clone(), Redactor::new(common.redact()));
     redactor.device(&mut device);
     device.driver.iter_mut().chain([&mut why]).for_each(|text| redactor.message(text));
     if arguments.env {
-        output::print(assignments(&inventory, selection.device))?;
+        output::print(assignments(&selection.variables(&inventory)))?;
         if selection.fallback {
             note(common, &why);
         }
@@ -80,24 +81,10 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
     Ok(Answer::Yes)
 }
 
-fn assignments(inventory: &Inventory, device: &Device) -> String {
-    let prefix = if device.name.contains(" MIG ") { "MIG" } else { "GPU" };
-    let by_uuid = device
-        .uuid()
-        .filter(|_| device.maker() == Some(Vendor::Nvidia))
-        .map(|uuid| format!("{prefix}-{uuid}"));
-    // A driver too old to give UUIDs takes an index, which counts only the devices that are visible.
-    let by_index = || match inventory.system.variables.get("CUDA_VISIBLE_DEVICES") {
-        _ if device.backend != Backend::Cuda => None,
-        Some(visible) => visible.split(',').nth(device.index).map(str::to_owned),
-        None => Some(device.index.to_string()),
+fn assignments(variables: &[(String, Option<String>)]) -> String {
+    let line = |(name, value): &(String, Option<String>)| match value {
+        Some(value) => format!("export {name}={}\n", shell_word(value)),
+        None => format!("unset {name}\n"),
     };
-    let variables = [
-        ("RENDERCAPS_DEVICE", Some(device.id.clone())),
-        ("CUDA_VISIBLE_DEVICES", by_uuid.or_else(by_index)),
-    ];
-    variables
-        .into_iter()
-        .filter_map(|(name, value)| Some(format!("export {name}={}\n", shell_word(&value?))))
-        .collect()
+    variables.iter().map(line).collect()
 }

@@ -87,6 +87,16 @@ pub(crate) trait Implementation: Sync {
         Vec::new()
     }
 
+    /// The variables under which another program's driver offers only this device, which may be
+    /// any backend's.
+    fn pinning_variables(
+        &self,
+        _device: &Device,
+        _inventory: &Inventory,
+    ) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+
     /// In the engine: opens the device.
     fn open(&self, identity: &Identity) -> Result<Handle, OpenError>;
 }

@@ -37,7 +37,9 @@ fn describe<'a>(verdicts: impl IntoIterator<Item = &'a Verdict<'a>>) -> Vec<Stri
 
 /// The user's `RENDERCAPS_DEVICE`, unless it is blank.
 pub(crate) fn device_in_environment() -> Option<String> {
-    let which = std::env::var_os("RENDERCAPS_DEVICE")?.to_string_lossy().into_owned();
+    let which = crate::system::variables::original_value("RENDERCAPS_DEVICE")?
+        .to_string_lossy()
+        .into_owned();
     (!which.trim().is_empty()).then_some(which)
 }
 

@@ -1,8 +1,10 @@
 //! Ranking the usable devices, and choosing the one to render on.
 
 mod cache;
+mod environment;
 
 use cache::{Cache, Score};
+pub use environment::ignore_earlier_selection;
 
 use crate::judge::device_in_environment;
 use crate::open::check_guard;

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Records what `select --env` set, and what was there before.
+pub(crate) const MARKER: &str = "RENDERCAPS_SELECTED";
 
 const RELEVANT: &[&str] = &[
     "CUDA_DEVICE_ORDER",
@@ -21,6 +24,7 @@ const RELEVANT: &[&str] = &[
     "OPENCL_VENDOR_PATH",
     "POCL_DEVICES",
     "RENDERCAPS_DEVICE",
+    MARKER,
     "RENDERCAPS_SYSTEM_ROOT",
     "ROCR_VISIBLE_DEVICES",
     "RUSTICL_ENABLE",
@@ -28,11 +32,22 @@ const RELEVANT: &[&str] = &[
     "ZE_AFFINITY_MASK",
 ];
 
-/// What `replace` overwrote. Workers get it back, so that reports still show the whole machine.
-static REPLACED: Mutex<Vec<(&str, Option<OsString>)>> = Mutex::new(Vec::new());
+/// The user's own values of variables that rendercaps has changed; `None` for one that was unset.
+/// Workers get them back, so that they see what the user would.
+static ORIGINALS: Mutex<BTreeMap<String, Option<OsString>>> = Mutex::new(BTreeMap::new());
 
-fn replaced() -> Vec<(&'static str, Option<OsString>)> {
-    REPLACED.lock().unwrap_or_else(PoisonError::into_inner).clone()
+fn originals() -> MutexGuard<'static, BTreeMap<String, Option<OsString>>> {
+    ORIGINALS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Notes the user's own value of a variable, unless that is known already.
+pub(crate) fn remember_original(name: &str, value: Option<OsString>) {
+    originals().entry(name.to_owned()).or_insert(value);
+}
+
+/// A variable as the user set it.
+pub(crate) fn original_value(name: &str) -> Option<OsString> {
+    originals().get(name).cloned().unwrap_or_else(|| std::env::var_os(name))
 }
 
 fn collect(value_of: impl Fn(&str) -> Option<OsString>) -> BTreeMap<String, String> {
@@ -48,19 +63,12 @@ pub(crate) fn current() -> BTreeMap<String, String> {
 
 /// The variables as the user set them.
 pub(crate) fn original() -> BTreeMap<String, String> {
-    let replaced = replaced();
-    collect(|name| {
-        replaced
-            .iter()
-            .find(|(known, _)| *known == name)
-            .map_or_else(|| std::env::var_os(name), |(_, value)| value.clone())
-    })
+    collect(original_value)
 }
 
 /// Gives a child process the variables as the user set them.
 pub(crate) fn restore_for(command: &mut Command) {
-    // In reverse, so that a variable that was replaced twice ends with its first value.
-    for (name, value) in replaced().into_iter().rev() {
+    for (name, value) in originals().iter() {
         match value {
             Some(value) => command.env(name, value),
             None => command.env_remove(name),
@@ -74,7 +82,7 @@ pub(crate) fn restore_for(command: &mut Command) {
 ///
 /// No other thread may be reading or writing the environment.
 pub(crate) unsafe fn replace(name: &'static str, value: Option<&OsStr>) {
-    REPLACED.lock().unwrap_or_else(PoisonError::into_inner).push((name, std::env::var_os(name)));
+    remember_original(name, std::env::var_os(name));
     // SAFETY: the caller vouches for the other threads.
     unsafe {
         match value {

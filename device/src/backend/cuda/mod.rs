@@ -15,7 +15,9 @@ use crate::bench::Target;
 use crate::open::{Handle, OpenError};
 use crate::property::Property;
 use crate::worker::{Crew, Sink, WorkerError};
-use crate::{Device, Inventory, Kind, PciAddress, Version};
+use crate::{Backend, Device, Inventory, Kind, PciAddress, Vendor, Version};
+
+const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
 
 pub(super) struct Cuda;
 
@@ -83,6 +85,14 @@ impl Implementation for Cuda {
         Ok(Box::new(target::Gpu::new(identity, sink)?))
     }
 
+    fn pinning_variables(
+        &self,
+        device: &Device,
+        inventory: &Inventory,
+    ) -> Vec<(&'static str, String)> {
+        Vec::from_iter(visible_name(device, inventory).map(|name| (VISIBLE_DEVICES, name)))
+    }
+
     fn open(&self, identity: &Identity) -> Result<Handle, OpenError> {
         cfg_select! {
             feature = "cust" => {
@@ -91,5 +101,21 @@ impl Implementation for Cuda {
             }
             _ => Err(OpenError::NeedsCust { id: identity.id.clone() }),
         }
+    }
+}
+
+/// What `CUDA_VISIBLE_DEVICES` calls the device. NVIDIA's OpenCL driver obeys it too.
+fn visible_name(device: &Device, inventory: &Inventory) -> Option<String> {
+    if let (Some(Vendor::Nvidia), Some(uuid)) = (device.maker(), device.uuid()) {
+        let prefix = if device.name.contains(" MIG ") { "MIG" } else { "GPU" };
+        return Some(format!("{prefix}-{uuid}"));
+    }
+    if device.backend != Backend::Cuda {
+        return None;
+    }
+    // A driver too old to give UUIDs takes an index, which counts only the devices that are visible.
+    match inventory.system.variables.get(VISIBLE_DEVICES) {
+        Some(visible) => visible.split(',').nth(device.index).map(str::to_owned),
+        None => Some(device.index.to_string()),
     }
 }
