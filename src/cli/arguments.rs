@@ -69,6 +69,16 @@ pub enum Command {
 impl Cli {
     /// Parses the process's arguments, or exits with a message.
     pub fn from_environment() -> (Common, Command) {
+        Self::parse_words().unwrap_or_else(|error| {
+            // Help and the version come as errors too.
+            if error.use_stderr() {
+                crate::eval::pass_on_failure();
+            }
+            error.exit()
+        })
+    }
+
+    fn parse_words() -> Result<(Common, Command), clap::Error> {
         let mut words: Vec<OsString> = std::env::args_os().collect();
         // These two read as options, so they may stand anywhere, but they are commands.
         if let Some(position) = words
@@ -78,13 +88,12 @@ impl Cli {
         {
             words[1..position + 2].rotate_right(1);
         }
-        let Self { command, list, common } = Self::parse_from(words);
+        let Self { command, list, common } = Self::try_parse_from(words)?;
         match command {
-            None => (common, Command::List(list)),
-            Some(command) if list == list::Arguments::default() => (common, command),
-            Some(_) => Self::command()
-                .error(ErrorKind::ArgumentConflict, "a command's own options go after its name")
-                .exit(),
+            None => Ok((common, Command::List(list))),
+            Some(command) if list == list::Arguments::default() => Ok((common, command)),
+            Some(_) => Err(Self::command()
+                .error(ErrorKind::ArgumentConflict, "a command's own options go after its name")),
         }
     }
 }

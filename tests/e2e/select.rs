@@ -170,7 +170,7 @@ fn falling_back_to_the_cpu_is_said_and_never_against_the_requirements() {
     assert_contains!(selected["why"], "unwritten image");
     assert_contains!(machine.run(&["select", "--env"]).err, "falling back to the CPU");
     for conditions in ["kind=gpu", "memory>=1PiB"] {
-        assert_eq!(machine.run(&["select", "--env", "--require", conditions]).expect(1), "");
+        assert_eq!(machine.run(&["select", "--env", "--require", conditions]).expect(1), "false\n");
     }
 }
 
@@ -284,4 +284,30 @@ fn a_report_shows_the_earlier_choice_redacted() {
     let marker: Value = serde_json::from_str(marker.as_str().unwrap()).unwrap();
     assert_eq!(marker["CUDA_VISIBLE_DEVICES"], json!({"set": "GPU-<uuid-1>"}));
     assert_lacks!(report.out, uuid_for(1));
+}
+
+#[test]
+fn the_eval_fails_whenever_select_does_and_the_shell_lives_on() {
+    let machine = Machine::new();
+    for options in [
+        "--require kind=gpu",
+        "--require nonsense=",
+        "--device nothing",
+        "--rules missing.toml",
+        "--format json",
+        "--format markdown",
+        "--timeout never",
+        "--no-such-option",
+    ] {
+        let ran =
+            in_shell(&machine, "sh", &format!("choose {options}; echo $? $RENDERCAPS_DEVICE"));
+        assert_eq!(ran.expect(0), "1\n", "{options}");
+        let ran = in_shell(&machine, "sh", &format!("set -e; choose {options}; echo the job"));
+        assert_eq!(ran.expect(1), "", "{options}");
+    }
+    assert_eq!(in_shell(&machine, "sh", "choose; echo $? $RENDERCAPS_DEVICE").out, "0 cpu\n");
+    assert_eq!(machine.run(&["select", "--require", "kind=gpu"]).expect(1), "");
+    let in_json = machine.run(&["select", "--env", "--format", "json"]);
+    assert_eq!(in_json.expect(2), "false\n");
+    assert_contains!(in_json.err, "--env");
 }
