@@ -1,19 +1,17 @@
 //! Scores on disk. Whatever goes wrong here costs only the time to measure again.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, TryLockError};
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::fs::{File, TryLockError};
+use std::io;
 use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::read_limited;
+use super::folder::Folder;
 use crate::{Benchmark, Device, Inventory, Measurement, bench, system};
 
+const FILE: &str = "scores";
 const FORMAT_VERSION: u32 = 1;
-const LARGEST_FILE: u64 = 16 << 20;
 /// A GPU that was busy or failed gets another chance soon.
 const DOUBTFUL_FOR: Duration = Duration::from_secs(10 * 60);
 const TRUSTED_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -26,7 +24,7 @@ pub(super) struct Score {
     pub spread: f64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Entry {
     /// Seconds since 1970.
     measured_at: u64,
@@ -42,7 +40,7 @@ struct Scores {
 pub(super) struct Cache<'a> {
     benchmark: &'a Benchmark,
     inventory: &'a Inventory,
-    path: Option<PathBuf>,
+    folder: Option<Folder>,
     entries: BTreeMap<String, Entry>,
     /// `Some` once locking was tried. The lock is held until the cache is dropped.
     lock: Option<io::Result<File>>,
@@ -73,26 +71,14 @@ impl Entry {
 
 impl<'a> Cache<'a> {
     pub fn open(benchmark: &'a Benchmark, inventory: &'a Inventory) -> Self {
-        // Machines that share a home folder get a file each. Clones share an id and containers
-        // may share a name, so both count.
-        let mut machine = DefaultHasher::new();
-        (system::host_name(), fs::read("/etc/machine-id").ok()).hash(&mut machine);
-        let folder = benchmark.cache_folder.clone().or_else(system::cache_folder);
-        let path =
-            folder.map(|folder| folder.join(format!("scores-{:016x}.json", machine.finish())));
-        let mut cache = Self { benchmark, inventory, path, entries: BTreeMap::new(), lock: None };
+        let folder = benchmark.cache_folder.clone().or_else(system::cache_folder).map(Folder::new);
+        let mut cache = Self { benchmark, inventory, folder, entries: BTreeMap::new(), lock: None };
         cache.reload();
         cache
     }
 
     fn reload(&mut self) {
-        let read = |path: &PathBuf| {
-            serde_json::from_slice::<Scores>(
-                &read_limited(File::open(path).ok()?, LARGEST_FILE).ok()??,
-            )
-            .ok()
-        };
-        let scores = self.path.as_ref().filter(|path| path.is_file()).and_then(read);
+        let scores: Option<Scores> = self.folder.as_ref().and_then(|folder| folder.read(FILE));
         self.entries = scores
             .filter(|scores| scores.format_version == FORMAT_VERSION)
             .unwrap_or_default()
@@ -156,10 +142,9 @@ impl<'a> Cache<'a> {
     }
 
     fn acquire(&self) -> io::Result<File> {
-        let path =
-            self.path.as_ref().ok_or_else(|| io::Error::other("there is no cache folder"))?;
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let file = File::options().append(true).create(true).open(path.with_extension("lock"))?;
+        let folder =
+            self.folder.as_ref().ok_or_else(|| io::Error::other("there is no cache folder"))?;
+        let file = folder.lock_file()?;
         // The holder has a deadline for each device, but it may have been stopped.
         let (waiting, patience) = (
             Instant::now(),
@@ -186,18 +171,9 @@ impl<'a> Cache<'a> {
         }
     }
 
-    fn save(&mut self) -> io::Result<()> {
-        let Some((path, folder)) = self.path.as_ref().and_then(|path| Some((path, path.parent()?)))
-        else {
-            return Ok(());
-        };
-        let scores =
-            Scores { format_version: FORMAT_VERSION, devices: std::mem::take(&mut self.entries) };
-        let text = serde_json::to_vec_pretty(&scores);
-        self.entries = scores.devices;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&text?)?;
-        file.persist(path)?;
-        Ok(())
+    fn save(&self) -> io::Result<()> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        folder
+            .write(FILE, &Scores { format_version: FORMAT_VERSION, devices: self.entries.clone() })
     }
 }

@@ -2,6 +2,7 @@
 
 mod cache;
 mod environment;
+mod folder;
 
 use cache::{Cache, Score};
 pub use environment::ignore_earlier_selection;
