@@ -69,6 +69,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         ["select", folder] => {
             println!("{}", Benchmark::new().cache_folder(folder).select(&listing)?.device.id)
         }
+        ["select-opencl", folder] => {
+            let listing = Requirements::new().require("backend=opencl")?.judge(&inventory);
+            let selection = Benchmark::new().cache_folder(folder).select(&listing)?;
+            println!("{} {}", selection.device.id, inventory.open(selection.device).is_ok());
+        }
         ["panic"] => {
             std::panic::set_hook(Box::new(|panic| {
                 print!(

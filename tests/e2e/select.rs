@@ -40,7 +40,7 @@ fn in_shell(machine: &Machine, shell: &str, script: &str) -> Ran {
 
 fn cache_file(machine: &Machine) -> PathBuf {
     let mut files = fs::read_dir(machine.path("cache")).unwrap().map(|entry| entry.unwrap().path());
-    files.find(|path| path.extension().unwrap() == "json").unwrap()
+    files.find(|path| path.file_name().unwrap().to_str().unwrap().starts_with("scores-")).unwrap()
 }
 
 fn edit_cache(machine: &Machine, edit: impl Fn(&mut Value)) {
@@ -93,7 +93,8 @@ fn failures_and_noisy_scores_last_ten_minutes_and_others_thirty_days() {
     ] {
         let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64;
         edit_cache(&machine, |entry| {
-            *entry = json!({"measured_at": now - age, "outcome": outcome})
+            entry["measured_at"] = json!(now - age);
+            entry["outcome"] = outcome.clone();
         });
         let before = measured(&machine);
         machine.run(&SELECT);
@@ -129,7 +130,7 @@ fn a_corrupt_newer_foreign_or_unwritable_cache_costs_only_time() {
     for content in [
         &good[..good.len() / 2],
         "\0\u{1}",
-        &good.replace("\"format_version\": 1", "\"format_version\": 2"),
+        &good.replace("\"format_version\": 2", "\"format_version\": 3"),
     ] {
         fs::write(&file, content).unwrap();
         assert_eq!(machine.json(&SELECT)["cached"], false);
@@ -340,4 +341,67 @@ fn two_users_share_a_cache_folder_and_its_lock() {
     }
     let files = fs::read_dir(machine.path("cache")).unwrap().map(|entry| entry.unwrap().path());
     assert_eq!(files.filter(|path| path.extension().unwrap() == "lock").count(), 1);
+}
+
+#[test]
+fn a_failure_is_reused_only_under_the_same_conditions() {
+    let mut machine = Machine::new();
+    let driver = cuda_driver([cuda_gpu("Only", 1)]);
+    let hurried = [&SELECT[..], &["--bench-timeout", "1"]].concat();
+    machine.cuda(driver.clone().with("cuModuleLoadDataEx", Action::Hang));
+    machine.run(&hurried).expect(1);
+    machine.cuda(driver.clone());
+    assert_contains!(machine.run(&hurried).err, "no answer in 1 s");
+    machine.run(&SELECT).expect(0);
+    assert_eq!(machine.json(&hurried)["cached"], true);
+
+    for variable in ["HOME", "CUDA_DEVICE_ORDER"] {
+        machine.cuda(driver.clone().with("cuModuleLoadDataEx", Action::Fail(218)));
+        machine.run(&[&SELECT[..], &["--force"]].concat()).expect(1);
+        machine.cuda(driver.clone());
+        machine.set("JOB_ID", variable);
+        machine.run(&SELECT).expect(1);
+        machine.set(variable, "changed");
+        machine.run(&SELECT).expect(0);
+    }
+}
+
+#[test]
+fn a_failure_outdates_the_score_in_every_cache_folder() {
+    for witness in ["bench", "an opening"] {
+        let machine = machine_with_loader!();
+        let healthy = icd("One", [gpu("Card")]);
+        let select = || machine.run(&["select", "--backend", "opencl", "--format", "json"]);
+        let engine = || machine.example("test-host", &["select-opencl", "its-own-folder"]);
+        machine.icd("one", healthy.clone());
+        select().expect(0);
+        assert_contains!(engine().out, "opencl:one:0 true");
+        machine.example("test-host", &["open", "opencl:one:0"]).expect(0);
+        assert_eq!(select().json()["cached"], true);
+
+        machine.icd("one", healthy.clone().with("clCreateContext", Action::Fail(-2)));
+        let ran = match witness {
+            "bench" => machine.run(&["bench", "--backend", "opencl"]),
+            _ => machine.example("test-host", &["open", "opencl:one:0"]),
+        };
+        assert_contains!(ran.out, "clCreateContext failed");
+        assert_contains!(engine().err, "AllFailed");
+        assert_contains!(select().err, "clCreateContext failed");
+
+        machine.icd("one", healthy);
+        machine.run(&["bench", "--backend", "opencl"]).expect(0);
+        assert_eq!(select().json()["cached"], true);
+    }
+}
+
+#[test]
+fn an_engine_with_only_its_own_cache_folder_learns_from_a_failed_opening() {
+    let mut machine = machine_with_loader!();
+    machine.set("RENDERCAPS_CACHE_DIR", "/proc/not-writable");
+    let engine = || machine.example("test-host", &["select-opencl", "its-own-folder"]);
+    machine.icd("one", icd("One", [gpu("Card")]));
+    assert_contains!(engine().out, "opencl:one:0 true");
+    machine.icd("one", icd("One", [gpu("Card")]).with("clCreateContext", Action::Fail(-2)));
+    assert_contains!(engine().out, "opencl:one:0 false");
+    assert_contains!(engine().err, "AllFailed");
 }

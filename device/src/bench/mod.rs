@@ -126,7 +126,9 @@ impl Benchmark {
 
     /// Keeps scores here, in place of `RENDERCAPS_CACHE_DIR` or the user's cache folder.
     pub fn cache_folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.cache_folder = Some(folder.into());
+        let folder = folder.into();
+        crate::select::also_note_failures_in(&folder);
+        self.cache_folder = Some(folder);
         self
     }
 

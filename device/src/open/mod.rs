@@ -9,6 +9,7 @@ pub use guard::init_without_faulty_drivers;
 
 use crate::backend::Identity;
 use crate::judge::device_in_environment;
+use crate::select::outdate_score;
 use crate::{ChoiceError, Device, Inventory, Kind, Listing, OpenClSession, WorkerError};
 
 /// Why a device could not be opened.
@@ -102,10 +103,14 @@ impl Inventory {
     /// Opens one of this inventory's devices. It is found again by identity, not by index.
     ///
     /// This loads drivers into the calling process, so it refuses if that would load one that the
-    /// probe saw crash or hang.
+    /// probe saw crash or hang. If the driver refuses, the device's cached score is outdated.
     pub fn open(&self, device: &Device) -> Result<Session, OpenError> {
         check_guard(self, device)?;
-        let handle = device.backend.implementation().open(&Identity::of(device, self))?;
+        let opened = device.backend.implementation().open(&Identity::of(device, self));
+        if let Err(OpenError::Driver { .. }) = opened {
+            outdate_score(device);
+        }
+        let handle = opened?;
         log::info!("opened {} ({})", device.id, device.name);
         Ok(Session { device: device.clone(), handle })
     }

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::Folder;
+use super::failures::{has_failed_since, outdate_score};
+use super::folder::{Folder, digest};
 use crate::{Benchmark, Device, Inventory, Measurement, bench, system};
 
 const FILE: &str = "scores";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 /// A GPU that was busy or failed gets another chance soon.
 const DOUBTFUL_FOR: Duration = Duration::from_secs(10 * 60);
 const TRUSTED_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -27,7 +28,9 @@ pub(super) struct Score {
 #[derive(Clone, Serialize, Deserialize)]
 struct Entry {
     /// Seconds since 1970.
-    measured_at: u64,
+    measured_at: f64,
+    /// A digest of what can make a measurement fail, apart from the device and its driver.
+    conditions: String,
     outcome: Result<Score, String>,
 }
 
@@ -46,8 +49,22 @@ pub(super) struct Cache<'a> {
     lock: Option<io::Result<File>>,
 }
 
-fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+/// Seconds since 1970.
+pub(super) fn now() -> f64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+}
+
+/// A digest of the deadline, the variables that steer drivers or their compilers, and the limits
+/// on memory.
+fn conditions(benchmark: &Benchmark, inventory: &Inventory) -> String {
+    let for_compilers = ["HOME", "PATH", "TMPDIR", "TEMP", "XDG_CACHE_HOME", "POCL_CACHE_DIR"]
+        .map(std::env::var_os);
+    let address_space = cfg_select! {
+        unix => nix::sys::resource::getrlimit(nix::sys::resource::Resource::RLIMIT_AS).ok(),
+        _ => None::<u64>,
+    };
+    let limits = (benchmark.timeout, system::memory_limit(), address_space);
+    digest((limits, &inventory.system.variables, for_compilers))
 }
 
 impl Score {
@@ -65,7 +82,7 @@ impl Entry {
             Ok(score) if score.spread <= NOISY => TRUSTED_FOR,
             _ => DOUBTFUL_FOR,
         };
-        now().checked_sub(self.measured_at).is_some_and(|age| age < lifetime.as_secs())
+        (0.0..lifetime.as_secs_f64()).contains(&(now() - self.measured_at))
     }
 }
 
@@ -115,8 +132,19 @@ impl<'a> Cache<'a> {
         .join("|")
     }
 
+    /// The device's entry, unless it is a score from before a failure, or a failure under other
+    /// conditions.
+    fn entry(&self, device: &Device) -> Option<&Entry> {
+        let entry = self.entries.get(&self.key(device))?;
+        let applies = match entry.outcome {
+            Ok(_) => !has_failed_since(device, entry.measured_at),
+            Err(_) => entry.conditions == conditions(self.benchmark, self.inventory),
+        };
+        applies.then_some(entry)
+    }
+
     pub fn get(&self, device: &Device) -> Option<Result<Score, String>> {
-        let outcome = self.entries.get(&self.key(device))?.outcome.clone();
+        let outcome = self.entry(device)?.outcome.clone();
         match &outcome {
             Ok(score) => log::info!("{}: {:.0} samples/s, from the cache", device.id, score.rate),
             Err(error) => log::info!(
@@ -162,10 +190,15 @@ impl<'a> Cache<'a> {
     }
 
     pub fn store(&mut self, device: &Device, measurement: &Measurement) {
-        self.entries.insert(
-            self.key(device),
-            Entry { measured_at: now(), outcome: Score::of(measurement) },
-        );
+        let entry = Entry {
+            measured_at: now(),
+            conditions: conditions(self.benchmark, self.inventory),
+            outcome: Score::of(measurement),
+        };
+        if entry.outcome.is_err() {
+            outdate_score(device);
+        }
+        self.entries.insert(self.key(device), entry);
         if let Err(error) = self.save() {
             log::info!("the score was not cached: {error}");
         }

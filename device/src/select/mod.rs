@@ -2,10 +2,12 @@
 
 mod cache;
 mod environment;
+mod failures;
 mod folder;
 
 use cache::{Cache, Score};
 pub use environment::ignore_earlier_selection;
+pub(crate) use failures::{also_note_failures_in, outdate_score};
 
 use crate::judge::device_in_environment;
 use crate::open::check_guard;
