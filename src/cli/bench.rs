@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::arguments::Measuring;
 use super::output::{self, ERROR, Spinner};
 use super::table::{self, Column};
-use super::{Answer, Common, Error, complain, input};
+use super::{Answer, Common, Error, complain, input, note};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -54,6 +54,9 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
         ranked => ranked?,
     };
 
+    for result in results.iter().filter(|result| result.busy) {
+        note(common, &format!("another job is using {}, so its figures may be low", result.id));
+    }
     let mut redactor = Redactor::new(common.redact());
     results
         .iter_mut()

@@ -1,10 +1,13 @@
 //! `rendercaps select` and its cache.
 
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::prelude::*;
 
@@ -73,32 +76,29 @@ fn the_fastest_wins_and_only_what_changed_is_measured_again() {
 }
 
 #[test]
-fn failures_and_noisy_scores_last_ten_minutes_and_others_thirty_days() {
+fn one_measurement_stands_for_ten_minutes_and_a_confirmed_one_for_up_to_thirty_days() {
     let machine = machine_with([cuda_gpu("Only", 1)]);
     machine.run(&SELECT).expect(0);
-    let (steady, noisy, failed) = (
-        json!({"Ok": {"rate": 1e6, "spread": 0.01}}),
-        json!({"Ok": {"rate": 1e6, "spread": 0.5}}),
-        json!({"Err": "busy"}),
-    );
     let (minutes, days) = (60, 24 * 60 * 60);
-    for (outcome, age, fresh) in [
-        (&steady, 29 * days, true),
-        (&steady, 31 * days, false),
-        (&steady, -days, false),
-        (&noisy, 9 * minutes, true),
-        (&noisy, 11 * minutes, false),
-        (&failed, 9 * minutes, true),
-        (&failed, 11 * minutes, false),
+    let (steady, failed) = (json!({"Ok": {"rate": 1e6, "spread": 0.01}}), json!({"Err": "broken"}));
+    for (outcome, agreed_for, age, stands) in [
+        (&steady, 0, 5 * minutes, true),
+        (&steady, 0, 11 * minutes, false),
+        (&steady, 100 * days, 29 * days, true),
+        (&steady, 100 * days, 31 * days, false),
+        (&steady, 0, -days, false),
+        (&failed, 0, 5 * minutes, true),
+        (&failed, 0, 11 * minutes, false),
     ] {
         let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64;
         edit_cache(&machine, |entry| {
             entry["measured_at"] = json!(now - age);
+            entry["agreed_since"] = json!(now - age - agreed_for);
             entry["outcome"] = outcome.clone();
         });
         let before = measured(&machine);
         machine.run(&SELECT);
-        assert_eq!(measured(&machine) == before, fresh, "{outcome} after {age} s");
+        assert_eq!(measured(&machine) == before, stands, "{outcome} after {age} s");
     }
 }
 
@@ -404,4 +404,70 @@ fn an_engine_with_only_its_own_cache_folder_learns_from_a_failed_opening() {
     machine.icd("one", icd("One", [gpu("Card")]).with("clCreateContext", Action::Fail(-2)));
     assert_contains!(engine().out, "opencl:one:0 false");
     assert_contains!(engine().err, "AllFailed");
+}
+
+/// Checks that `id`'s score under load is said to be that, and stands only while the load lasts.
+fn assert_load_is_noticed(machine: &Machine, backends: &str, id: &str, set_busy: impl Fn(bool)) {
+    let remark = format!("Measured beside another job: {id}");
+    for (busy, cached) in [(true, false), (true, true), (false, false), (false, true), (true, true)]
+    {
+        set_busy(busy);
+        let selected = machine.json(&["select", "--backend", backends]);
+        assert_eq!(selected["cached"], cached, "{selected}");
+        if !cached {
+            assert_eq!(selected["why"].as_str().unwrap().ends_with(&remark), busy, "{selected}");
+        }
+    }
+    let ran = machine.run(&["bench", "--backend", backends, "--device", id]);
+    assert_contains!(ran.err, format!("another job is using {id}"));
+}
+
+#[test]
+fn load_on_an_nvidia_gpu_is_noticed() {
+    let gpus = [cuda_gpu("Idle", 1), cuda_gpu("Shared", 2)];
+    let machine = machine_with(gpus.clone());
+    assert_load_is_noticed(&machine, "cuda", "cuda:0000:02:00.0", |busy| {
+        let utilization = vec![3, if busy { 97 } else { 3 }];
+        machine.nvml(Description { utilization, ..cuda_driver(gpus.clone()) });
+    });
+}
+
+#[test]
+fn load_on_an_amd_gpu_is_noticed() {
+    let machine = machine_with_loader!();
+    machine.icd("one", icd("One", [gpu("Shared").at(1)]));
+    assert_load_is_noticed(&machine, "opencl", "opencl:one:0000:01:00.0", |busy| {
+        let file = "system/sys/bus/pci/devices/0000:01:00.0/gpu_busy_percent";
+        machine.write(file, if busy { "97\n" } else { "3\n" });
+    });
+}
+
+#[test]
+fn load_on_the_cpu_is_noticed() {
+    let machine = machine_with_loader!();
+    machine.icd("one", icd("One", [gpu("Shared").set("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU")]));
+    let (stat, next) = (machine.path("system/proc/stat"), machine.path("next"));
+    fs::create_dir(machine.path("system/proc")).unwrap();
+    // Each reader gets a pipe of its own, and so the next counts, however slow the machine is.
+    let new_pipe = move |path: &str| {
+        Command::new("mkfifo").arg(&next).status().unwrap();
+        fs::rename(&next, path).unwrap();
+    };
+    new_pipe(&stat);
+    let is_busy = Arc::new(AtomicBool::new(true));
+    let is_busy_now = is_busy.clone();
+    std::thread::spawn(move || {
+        let (mut user, mut idle) = (0, 0);
+        while let Ok(mut pipe) = fs::File::options().write(true).open(&stat) {
+            new_pipe(&stat);
+            let worked = if is_busy_now.load(Ordering::Relaxed) { 9 } else { 1 };
+            (user, idle) = (user + worked, idle + 10 - worked);
+            for processor in 0..1024 {
+                writeln!(pipe, "cpu{processor} {user} 0 0 {idle} 0 0 0 0 0 0").unwrap();
+            }
+        }
+    });
+    assert_load_is_noticed(&machine, "opencl", "opencl:one:0", |busy| {
+        is_busy.store(busy, Ordering::Relaxed)
+    });
 }

@@ -13,7 +13,7 @@ use crate::bench::Target;
 use crate::open::{Handle, OpenError};
 use crate::property::Property;
 use crate::worker::{Crew, Sink, WorkerError};
-use crate::{Device, Inventory, Version};
+use crate::{Device, Inventory, PciAddress, Version};
 
 macro_rules! backends {
     ($($(#[$doc:meta])* $variant:ident = $name:literal in $module:ident,)+) => {
@@ -73,6 +73,11 @@ pub(crate) trait Implementation: Sync {
     /// Among views of one piece of hardware the lowest is offered. Native APIs are 0.
     fn preference(&self, _device: &Device, _inventory: &Inventory) -> u8 {
         0
+    }
+
+    /// In the host: how busy each GPU is now, from 0 to 1, where its driver tells.
+    fn load(&self, _crew: &Crew) -> Result<Vec<(PciAddress, f64)>, WorkerError> {
+        Ok(Vec::new())
     }
 
     /// In a worker: readies the device for the benchmark.

@@ -59,6 +59,9 @@ pub struct Measurement {
     pub work_group_multiple: Option<u64>,
     /// Why there is no score, with the build log if the kernels did not build.
     pub error: Option<String>,
+    /// Whether another job was seen using the device just before, so that the figures may be low.
+    #[serde(skip)]
+    pub busy: bool,
     /// The render, right or wrong: rows of [`IMAGE_SIDE`](Self::IMAGE_SIDE) pixels of 8-bit RGB.
     #[serde(skip)]
     pub image: Option<Vec<u8>>,

@@ -7,32 +7,13 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::entry::Entry;
 use super::failures::{has_failed_since, outdate_score};
 use super::folder::{Folder, digest};
 use crate::{Benchmark, Device, Inventory, Measurement, bench, system};
 
 const FILE: &str = "scores";
 const FORMAT_VERSION: u32 = 2;
-/// A GPU that was busy or failed gets another chance soon.
-const DOUBTFUL_FOR: Duration = Duration::from_secs(10 * 60);
-const TRUSTED_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-/// A score with more spread than this is doubtful.
-const NOISY: f64 = 0.10;
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Score {
-    pub rate: f64,
-    pub spread: f64,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Entry {
-    /// Seconds since 1970.
-    measured_at: f64,
-    /// A digest of what can make a measurement fail, apart from the device and its driver.
-    conditions: String,
-    outcome: Result<Score, String>,
-}
 
 #[derive(Default, Serialize, Deserialize)]
 struct Scores {
@@ -67,25 +48,6 @@ fn conditions(benchmark: &Benchmark, inventory: &Inventory) -> String {
     digest((limits, &inventory.system.variables, for_compilers))
 }
 
-impl Score {
-    pub fn of(measurement: &Measurement) -> Result<Self, String> {
-        let score =
-            measurement.score.zip(measurement.spread).map(|(rate, spread)| Self { rate, spread });
-        score.ok_or_else(|| measurement.error.clone().unwrap_or_default())
-    }
-}
-
-impl Entry {
-    fn is_fresh(&self) -> bool {
-        let lifetime = match self.outcome {
-            Ok(score) if score.rate <= 0.0 || score.spread < 0.0 => return false,
-            Ok(score) if score.spread <= NOISY => TRUSTED_FOR,
-            _ => DOUBTFUL_FOR,
-        };
-        (0.0..lifetime.as_secs_f64()).contains(&(now() - self.measured_at))
-    }
-}
-
 impl<'a> Cache<'a> {
     pub fn open(benchmark: &'a Benchmark, inventory: &'a Inventory) -> Self {
         let folder = benchmark.cache_folder.clone().or_else(system::cache_folder).map(Folder::new);
@@ -100,7 +62,7 @@ impl<'a> Cache<'a> {
             .filter(|scores| scores.format_version == FORMAT_VERSION)
             .unwrap_or_default()
             .devices;
-        self.entries.retain(|_, entry| entry.is_fresh());
+        self.entries.retain(|_, entry| entry.is_worth_keeping(now()));
     }
 
     fn key(&self, device: &Device) -> String {
@@ -143,30 +105,21 @@ impl<'a> Cache<'a> {
         applies.then_some(entry)
     }
 
-    pub fn get(&self, device: &Device) -> Option<Result<Score, String>> {
-        let outcome = self.entry(device)?.outcome.clone();
-        match &outcome {
-            Ok(score) => log::info!("{}: {:.0} samples/s, from the cache", device.id, score.rate),
-            Err(error) => log::info!(
-                "{}: no score, from the cache: {}",
-                device.id,
-                crate::text::printable(error)
-            ),
-        }
-        Some(outcome)
+    /// The device's entry, if it still stands.
+    pub fn get(&self, device: &Device) -> Option<Entry> {
+        self.entry(device).filter(|entry| entry.stands(now())).cloned()
     }
 
     /// Waits until no other process on this machine is measuring, so that simultaneous first runs
-    /// measure once and never disturb each other. True if the entries were read again.
-    pub fn lock(&mut self) -> bool {
+    /// measure once and never disturb each other. Then it reads the entries again.
+    pub fn lock(&mut self) {
         if self.lock.is_some() {
-            return false;
+            return;
         }
         if let Err(error) = self.lock.insert(self.acquire()) {
             log::info!("the score cache is not locked: {error}");
         }
         self.reload();
-        true
     }
 
     fn acquire(&self) -> io::Result<File> {
@@ -189,19 +142,19 @@ impl<'a> Cache<'a> {
         }
     }
 
-    pub fn store(&mut self, device: &Device, measurement: &Measurement) {
-        let entry = Entry {
-            measured_at: now(),
-            conditions: conditions(self.benchmark, self.inventory),
-            outcome: Score::of(measurement),
-        };
+    pub fn store(&mut self, device: &Device, measurement: &Measurement) -> Entry {
+        let mut entry = Entry::new(measurement, conditions(self.benchmark, self.inventory), now());
+        if let Some(earlier) = self.entry(device) {
+            entry.follow(earlier);
+        }
         if entry.outcome.is_err() {
             outdate_score(device);
         }
-        self.entries.insert(self.key(device), entry);
+        self.entries.insert(self.key(device), entry.clone());
         if let Err(error) = self.save() {
             log::info!("the score was not cached: {error}");
         }
+        entry
     }
 
     fn save(&self) -> io::Result<()> {

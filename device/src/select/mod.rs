@@ -1,13 +1,17 @@
 //! Ranking the usable devices, and choosing the one to render on.
 
 mod cache;
+mod entry;
 mod environment;
 mod failures;
 mod folder;
+mod load;
+mod scorer;
 
-use cache::{Cache, Score};
+use entry::Score;
 pub use environment::ignore_earlier_selection;
 pub(crate) use failures::{also_note_failures_in, outdate_score};
+use scorer::Scorer;
 
 use crate::judge::device_in_environment;
 use crate::open::check_guard;
@@ -64,12 +68,11 @@ impl Benchmark {
         let devices: Vec<_> = self
             .overriding(listing)?
             .map_or_else(|| listing.usable().collect(), |device| vec![device]);
-        let mut cache = Cache::open(self, listing.inventory());
+        listing.inventory().workers.as_ref().ok_or(OpenError::NotLive)?;
+        let mut scorer = Scorer::new(self, listing);
         let mut ranking = Vec::new();
         for device in devices {
-            cache.lock();
-            let measurement = self.measure(listing.inventory(), device, true)?;
-            cache.store(device, &measurement);
+            let (measurement, _) = scorer.measure(device, true)?;
             ranking.push(measurement);
         }
         ranking.sort_by(|one, other| {
@@ -99,8 +102,8 @@ impl Benchmark {
             return unmeasured(only, true, "falling back to the CPU: no other device is usable");
         }
 
-        let mut cache = Cache::open(self, inventory);
-        let (mut scored, mut failures, mut cached) = (Vec::new(), Vec::new(), true);
+        let mut scorer = Scorer::new(self, listing);
+        let (mut scored, mut failures, mut busy) = (Vec::new(), Vec::new(), Vec::new());
         for views in listing.usable_hardware() {
             // A further view of the same hardware is measured only if the preferred one fails.
             for device in views.iter().map(|view| view.device) {
@@ -108,21 +111,11 @@ impl Benchmark {
                     failures.push(error.to_string());
                     continue;
                 }
-                let mut known = cache.get(device).filter(|_| !self.force);
-                // Another process may have measured it while we waited for the lock.
-                if known.is_none() && cache.lock() {
-                    known = cache.get(device).filter(|_| !self.force);
+                let entry = scorer.cached_or_measured(device)?;
+                if entry.busy {
+                    busy.push(device.id.as_str());
                 }
-                let outcome = match known {
-                    Some(outcome) => outcome,
-                    None => {
-                        cached = false;
-                        let measurement = self.measure(inventory, device, false)?;
-                        cache.store(device, &measurement);
-                        Score::of(&measurement)
-                    }
-                };
-                match outcome {
+                match entry.outcome {
                     Ok(score) => {
                         scored.push((device, score));
                         break;
@@ -131,10 +124,14 @@ impl Benchmark {
                 }
             }
         }
-        match decide(&scored, &failures) {
-            Some(selection) => Ok(Selection { cached, ..selection }.logged()),
-            None => Err(SelectError::AllFailed(failures)),
+        let Some(mut selection) = decide(&scored, &failures) else {
+            return Err(SelectError::AllFailed(failures));
+        };
+        selection.cached = !scorer.has_measured;
+        if !busy.is_empty() {
+            selection.why += &format!(". Measured beside another job: {}", busy.join(", "));
         }
+        Ok(selection.logged())
     }
 }
 

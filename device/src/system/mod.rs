@@ -4,6 +4,7 @@
 mod cgroup;
 #[cfg(target_os = "linux")]
 mod linux;
+pub(crate) mod load;
 #[cfg(target_os = "linux")]
 mod unregistered;
 pub(crate) mod variables;

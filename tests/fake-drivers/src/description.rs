@@ -13,6 +13,8 @@ pub struct Description {
     pub cuda_devices: Vec<CudaDevice>,
     /// What NVML gives as the driver's version.
     pub driver_version: String,
+    /// What NVML gives as the utilisation of each CUDA device, in percent.
+    pub utilization: Vec<u32>,
     pub faults: Vec<Fault>,
     /// A file to which each call but the queries adds a line: the process's id and the call.
     pub journal: Option<String>,

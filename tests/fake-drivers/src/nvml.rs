@@ -3,6 +3,7 @@
 use crate::cuda::export;
 use crate::{DESCRIPTION, enter_query, put, put_bytes};
 
+const NOT_SUPPORTED: i32 = 3;
 /// Where `busId` stands in `nvmlPciInfo_t`.
 const BUS_ID_OFFSET: usize = 36;
 
@@ -14,6 +15,9 @@ export! {
     fn nvmlDeviceGetHandleByIndex_v2(index: u32, handle: *mut usize) { enter_query("nvmlDeviceGetHandleByIndex", index) | put(handle, index as usize + 1) }
     fn nvmlDeviceGetPciInfo_v3(handle: usize, info: *mut u8) {
         put_bytes(info.add(BUS_ID_OFFSET), 31, format!("0000{}", DESCRIPTION.cuda_devices[handle - 1].pci.to_uppercase()).as_bytes())
+    }
+    fn nvmlDeviceGetUtilizationRates(handle: usize, gpu_and_memory: *mut [u32; 2]) {
+        DESCRIPTION.utilization.get(handle - 1).map_or(NOT_SUPPORTED, |&percent| put(gpu_and_memory, [percent, 0]))
     }
     fn nvmlDeviceGetDisplayActive(handle: usize, active: *mut u32) { put(active, DESCRIPTION.cuda_devices[handle - 1].display.into()) }
 }

@@ -31,7 +31,15 @@ impl Implementation for Cuda {
     }
 
     fn serve(&self, request: serde_json::Value, sink: &mut Sink) {
-        if request == nvml::LIBRARY { nvml::serve(sink) } else { query::serve(sink) }
+        match request.as_str() {
+            Some(nvml::LIBRARY) => nvml::serve(sink),
+            Some(nvml::LOAD) => nvml::serve_load(sink),
+            _ => query::serve(sink),
+        }
+    }
+
+    fn load(&self, crew: &Crew) -> Result<Vec<(PciAddress, f64)>, WorkerError> {
+        probe::load(crew)
     }
 
     fn summarize(&self, device: &mut Device) {

@@ -8,6 +8,8 @@ use crate::PciAddress;
 use crate::worker::Sink;
 
 pub const LIBRARY: &str = if cfg!(windows) { "nvml.dll" } else { "libnvidia-ml.so.1" };
+/// The request that `serve_load` answers.
+pub const LOAD: &str = "load";
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
@@ -31,6 +33,18 @@ pub fn serve(sink: &mut Sink) {
     }
     // Shutting down is teardown, which nobody waits for.
     std::mem::forget(nvml);
+}
+
+/// Sends each GPU's address, and the share of the last moments in which it ran a kernel.
+pub fn serve_load(sink: &mut Sink) {
+    sink.call("nvmlInit");
+    let Ok(nvml) = Nvml::init() else { return };
+    sink.call("nvmlDeviceGetUtilizationRates");
+    for (address, device) in devices(&nvml) {
+        if let Ok(percent) = device.utilization_rates() {
+            sink.send(&(address, f64::from(percent.gpu) / 100.0));
+        }
+    }
 }
 
 /// NVML also counts the GPUs that this user may not reach, so one refusal does not end the list.

@@ -5,7 +5,9 @@ use super::errors::{CudaError, NO_DEVICE};
 use super::nvml;
 use super::query::Message;
 use crate::worker::{Crew, Fate, Job, Worker, WorkerError};
-use crate::{Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, Properties};
+use crate::{
+    Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, PciAddress, Properties,
+};
 
 pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     let job = |library: &str| Job::Probe(Backend::Cuda, library.into());
@@ -104,6 +106,13 @@ fn add_nvml(
     helper.role = DriverRole::Helper;
     ending.blame(&mut helper, crew.launcher.timeout);
     Ok((ending.fate != Fate::Finished).then_some(helper))
+}
+
+pub(super) fn load(crew: &Crew) -> Result<Vec<(PciAddress, f64)>, WorkerError> {
+    let mut worker = crew.start(Job::Probe(Backend::Cuda, nvml::LOAD.into()), &[])?;
+    crew.wait(|| worker.awaited_as(nvml::LIBRARY));
+    let (shares, _) = worker.finish()?;
+    Ok(shares)
 }
 
 /// `580.178.04` in `libcuda.so.580.178.04`. Tegra and WSL have `libcuda.so.1.1`, which is no version.
