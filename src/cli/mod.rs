@@ -5,6 +5,7 @@ mod bench;
 mod diff;
 mod doctor;
 mod error;
+mod file;
 mod fleet;
 mod generate;
 mod input;

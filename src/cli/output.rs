@@ -1,6 +1,5 @@
-//! Standard output, files and progress.
+//! Standard output and progress.
 
-use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -9,6 +8,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
+pub use super::file::write_file;
 use super::{Common, Error};
 
 pub const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -46,34 +46,6 @@ pub fn print_json(document: &impl Serialize) -> Result<(), Error> {
             .and_then(|()| writeln!(out))
             .and_then(|()| out.flush()),
     )
-}
-
-/// Replaces the file in one step, so that a failed write leaves the old one.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let write = || {
-        let existing = fs::metadata(path).ok();
-        // A pipe or a device must be written to, not replaced.
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return fs::write(path, bytes);
-        }
-        // Through a link, and only if the file itself may be written.
-        let target = match existing {
-            Some(_) => {
-                fs::File::options().append(true).open(path).and_then(|_| path.canonicalize())?
-            }
-            None => std::path::absolute(path)?,
-        };
-        let create = |temporary: &Path| fs::File::create_new(temporary);
-        let mut file =
-            tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
-        existing
-            .map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))?;
-        file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(target)?;
-        Ok(())
-    };
-    write().map_err(Error::writing(path))
 }
 
 /// The terminal's width. Piped output is never wrapped, so that each record stays on its line.

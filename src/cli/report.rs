@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rendercaps::Report;
 
 use super::arguments::Format;
+use super::file::Destination;
 use super::{Answer, Common, Error, input, output};
 
 pub const EXAMPLES: &str = "\
@@ -24,6 +25,9 @@ pub struct Arguments {
 }
 
 pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Error> {
+    // Before the probe opens descriptors of its own, which `/dev/fd/N` must not name.
+    let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
+    let destination = path.map(Destination::find).transpose()?;
     let report = Report::new(input::read_or_probe(common, arguments.from.as_deref())?)
         .redact(common.redact());
     let text = match common.format {
@@ -31,8 +35,8 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
         Format::Json => report.json(),
         Format::Markdown => report.markdown(),
     };
-    match arguments.output.as_deref().filter(|path| *path != Path::new("-")) {
-        Some(path) => output::write_file(path, text.as_bytes())?,
+    match destination {
+        Some(destination) => destination.write(text.as_bytes())?,
         None => output::print(text)?,
     }
     Ok(Answer::Yes)
