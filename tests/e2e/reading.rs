@@ -346,34 +346,103 @@ fn a_second_report_in_the_file_is_mentioned() {
 }
 
 #[test]
-fn the_corpus_of_real_reports_comes_out_right() {
-    let Ok(corpus) = std::env::var("RENDERCAPS_CORPUS") else {
-        return say_skipped("RENDERCAPS_CORPUS, a folder of other people's reports");
-    };
-    let expected: Value =
-        fs::read_to_string(format!("{corpus}/expected.json")).unwrap().parse().unwrap();
-    for (file, devices) in expected.as_object().unwrap() {
-        let text = fs::read_to_string(format!("{corpus}/public/{file}")).unwrap();
-        for (variant, bytes) in
-            variants(&text.replace('\r', "")).into_iter().chain([("as it is", text.clone().into())])
-        {
-            let inventory = read(bytes);
-            let found = inventory.devices.iter().filter(|device| device.id != "cpu");
-            let found: Value = found
-                .map(|device| {
-                    json!([
-                        device.properties.text("CL_DEVICE_NAME").unwrap_or(&device.name),
-                        device.memory_bytes
-                    ])
-                })
-                .collect();
-            assert_eq!(&found, devices, "{file}, {variant}");
-            assert_eq!(inventory.truncated, file.contains("abort"), "{file}, {variant}");
+fn remarks_below_a_report_are_not_kept_wherever_it_was_cut() {
+    const REMARKS: &str = indoc! {"
+
+        Notes on my box, quokka
+          Machine: quokka-desk
+          Sample folder:     /srv/quokka/samples
+          Login    mallory@quokka
+          Name: quokka
+          Version: quokka 2
+          Note: quokka
+          Device owner: quokka
+          CPU_HOST: quokka
+        MY_HOST: quokka
+        CL_PLATFORM_NOT_FOUND_KHR is what quokka says
+        Error getting it to work: ask quokka
+        -> ask quokka
+    "};
+    let mut texts = SAMPLES.map(text_of).to_vec();
+    let foreign = read(text_of("foreign/amd-clinfo.txt"));
+    texts.push(Report::new(foreign).engine("Engine", "1").fact("Scene", "cube").text());
+    texts.push(text_of("corpus/public/device-query-error.txt"));
+    for text in texts {
+        let lines: Vec<&str> = text.lines().collect();
+        // Every line of a short report, and the last line of any.
+        for length in (1..=lines.len()).rev().step_by(1 + lines.len() / 150) {
+            let pasted = format!("{}\n{REMARKS}", lines[..length].join("\n"));
+            if let Ok(inventory) = rendercaps::read(pasted.as_bytes()) {
+                let kept = format!("{inventory:?}");
+                assert!(!kept.contains("quokka"), "cut after {:?}", lines[length - 1]);
+            }
         }
     }
-    assert!(
-        rendercaps::read_file(format!("{corpus}/public/devicequery--windows-header-only-crlf.txt"))
-            .unwrap()
-            .truncated
+}
+
+#[test]
+fn remarks_in_the_middle_of_a_report_are_not_kept() {
+    let (text, next) = (text_of("foreign/device-query.txt"), "  Run time limit");
+    let remarks = format!("\nOn my box\n  Machine: quokka\n\n{next}");
+    assert_eq!(read(text.replace(next, &remarks)), read(text));
+}
+
+#[test]
+fn every_error_in_a_report_is_kept() {
+    let messages = |text: String| -> Vec<String> {
+        let saved = Report::new(read(text)).text();
+        read(saved).drivers.into_iter().map(|driver| driver.message).collect()
+    };
+    assert_eq!(
+        messages(text_of("corpus/public/cycles-two-errors.txt")),
+        ["CL_OUT_OF_HOST_MEMORY", "Unknown error"]
     );
+    assert_eq!(
+        messages(
+            text_of("corpus/public/device-query-error.txt")
+                + "cudaGetDeviceCount returned 999\n-> unknown error\n"
+        ),
+        [
+            "cudaGetDeviceCount returned 35: CUDA driver version is insufficient for CUDA runtime version",
+            "cudaGetDeviceCount returned 999: unknown error"
+        ]
+    );
+}
+
+#[test]
+fn the_corpus_of_reports_comes_out_right() {
+    check_corpus(&data("corpus"));
+    if let Ok(corpus) = std::env::var("RENDERCAPS_CORPUS") {
+        check_corpus(&corpus);
+    }
+}
+
+/// `tests/data/README.md` describes a corpus.
+fn check_corpus(corpus: &str) {
+    let expected: Value =
+        fs::read_to_string(format!("{corpus}/expected.json")).unwrap().parse().unwrap();
+    let expected = expected.as_object().unwrap();
+    assert!(!expected.is_empty(), "{corpus}");
+    for (file, devices) in expected {
+        let text = fs::read_to_string(format!("{corpus}/public/{file}")).unwrap();
+        let mut variants = variants(&text.replace('\r', ""));
+        variants.push(("as it is", text.into()));
+        for (variant, bytes) in variants {
+            let inventory = read(bytes);
+            let mut found = Vec::new();
+            for device in inventory.devices.iter().filter(|device| device.id != "cpu") {
+                let name = device.properties.text("CL_DEVICE_NAME").unwrap_or(&device.name);
+                found.push(json!([name, device.memory_bytes]));
+            }
+            assert_eq!(&json!(found), devices, "{file}, {variant}");
+            let is_cut = file.contains("abort") || file.contains("-cut-");
+            assert_eq!(inventory.truncated, is_cut, "{file}, {variant}");
+        }
+    }
+    for entry in fs::read_dir(format!("{corpus}/public")).unwrap() {
+        let file = entry.unwrap();
+        if file.file_name().to_string_lossy().contains("header-only") {
+            assert!(rendercaps::read_file(file.path()).unwrap().truncated, "{file:?}");
+        }
+    }
 }

@@ -57,6 +57,7 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
         }
         let (label, value) = line.split_once(':').unwrap_or((line, ""));
         let (label, value) = (label.trim(), value.trim());
+        let fits_columns = builder.fits_columns(line);
         match (label, name_for(CYCLES_PLATFORM, label), name_for(DEVICE_LABELS, label)) {
             ("Number of platforms", ..) if builder.declared_platforms.is_some() => break,
             ("Number of platforms", ..) => builder.declared_platforms = count_in(value),
@@ -68,6 +69,8 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
             }
             // The extensions are a device's last line, so what follows is not the report's.
             _ if builder.owner != Owner::Device || builder.has("CL_DEVICE_EXTENSIONS") => {}
+            // Labels as plain as `Name` and `Version` stand in people's own notes too.
+            (_, _, Some(name)) if builder.has(name) || !fits_columns && !label.contains(' ') => {}
             (_, _, Some(name)) => builder.set(name, value),
             ("Vendor ID", ..) => builder.set("CL_DEVICE_VENDOR_ID", &format!("0x{value}")),
             ("Device Topology", ..) => topology(value)

@@ -1,7 +1,7 @@
 //! Builds an inventory from labelled lines, through the same property tables as a probe.
 
 use rendercaps_device::property::{self, Type};
-use rendercaps_device::{Backend, Device, Inventory, Origin, Platform, Properties, Value};
+use rendercaps_device::{Backend, Device, Driver, Inventory, Origin, Platform, Properties, Value};
 
 use super::ReadError;
 use super::limits::{MOST_PROPERTIES, check_counts};
@@ -27,6 +27,10 @@ pub(super) struct Builder {
     wrappable: Option<&'static str>,
     /// The heading of the lines that are indented deeper than it, with its indentation.
     heading: Option<(usize, String)>,
+    /// Whether values stand in a column, as they do unless a paste has collapsed the blanks.
+    in_columns: bool,
+    /// Lines with unknown labels, and their owner, until a line of the report follows them.
+    held: Vec<(Owner, String, String)>,
 }
 
 impl Builder {
@@ -41,10 +45,13 @@ impl Builder {
             declared_devices: Vec::new(),
             wrappable: None,
             heading: None,
+            in_columns: false,
+            held: Vec::new(),
         }
     }
 
     pub fn start_platform(&mut self) -> Result<(), ReadError> {
+        self.confirm_held();
         self.owner = Owner::Platform(self.inventory.platforms.len());
         self.inventory.platforms.push(Platform::default());
         check_counts(&self.inventory)
@@ -52,6 +59,7 @@ impl Builder {
 
     /// Starts the platform's list of devices.
     pub fn declare_devices(&mut self, count: &str) -> Result<(), ReadError> {
+        self.confirm_held();
         self.drop_repeated_platform();
         self.inventory.truncated |= count_in(count).is_none();
         self.declared_devices.push(count_in(count).unwrap_or(0));
@@ -75,6 +83,7 @@ impl Builder {
     }
 
     pub fn start_device(&mut self, backend: Backend) -> Result<&mut Device, ReadError> {
+        self.confirm_held();
         if backend == Backend::OpenCl && self.declared_devices.is_empty() {
             // The start of the report is missing.
             self.declare_devices("")?;
@@ -93,6 +102,14 @@ impl Builder {
         );
         (self.owner, self.heading) = (Owner::Device, None);
         Ok(self.inventory.devices.push_mut(device))
+    }
+
+    /// Records what became of a backend's driver, beside all that the report has said before.
+    pub fn add_driver(&mut self, driver: Driver) -> Result<(), ReadError> {
+        if self.inventory.drivers.last() != Some(&driver) {
+            self.inventory.drivers.push(driver);
+        }
+        check_counts(&self.inventory)
     }
 
     /// The owner's answered and failed properties.
@@ -135,6 +152,37 @@ impl Builder {
 
     /// Sets a property from its text. A name that no table has keeps its text as it is.
     pub fn set(&mut self, name: &str, text: &str) {
+        // A line that comes again is being quoted, and says nothing about those above it.
+        if !self.held.is_empty() && !self.has(name) {
+            self.confirm_held();
+        }
+        self.store(name, text);
+    }
+
+    /// Sets a property if a table has its name, and otherwise holds it.
+    pub fn set_or_hold(&mut self, name: &str, text: &str) {
+        if property::find(name).is_some() { self.set(name, text) } else { self.hold(name, text) }
+    }
+
+    /// Sets a property once more of the report follows. Until then, it may be someone's remark
+    /// below a report that was cut.
+    pub fn hold(&mut self, name: &str, text: &str) {
+        self.wrappable = None;
+        if self.owner != Owner::Nobody && self.held.len() <= MOST_PROPERTIES {
+            self.held.push((self.owner, name.to_owned(), text.to_owned()));
+        }
+    }
+
+    /// Sets the held properties, since a line of the report has followed them.
+    pub fn confirm_held(&mut self) {
+        for (owner, name, text) in std::mem::take(&mut self.held) {
+            if owner == self.owner && !self.has(&name) {
+                self.store(&name, &text);
+            }
+        }
+    }
+
+    fn store(&mut self, name: &str, text: &str) {
         let (text, row) = (text.trim(), property::find(name));
         self.wrappable = row
             .filter(|row| row.name.ends_with("_EXTENSIONS") && row.ty == Type::Text)
@@ -164,7 +212,8 @@ impl Builder {
     }
 
     /// Keeps a line that has no specification name under its own label, after that of the line
-    /// above it if it is indented under that. A line that is not indented is not the report's.
+    /// above it if it is indented under that. A line that is not laid out like the report's own is
+    /// not kept.
     pub fn keep(&mut self, line: &str, label: &str, text: &str) {
         let indentation = line.len() - line.trim_start().len();
         let label = label.trim().replace(": ", " ");
@@ -174,18 +223,29 @@ impl Builder {
         };
         self.wrappable = None;
         if indentation > 0
+            && self.fits_columns(line)
             && !text.trim().is_empty()
             && property::find(&name).is_none()
-            && !self.has(&name)
         {
-            self.set(&name, text);
+            self.hold(&name, text);
         }
+    }
+
+    /// Learns from `line` whether the report's values stand in a column.
+    pub fn note_layout(&mut self, line: &str) {
+        self.in_columns |= has_gap(line);
+    }
+
+    /// Whether `line` sets its value off as the report has done so far.
+    pub fn fits_columns(&self, line: &str) -> bool {
+        !self.in_columns || has_gap(line)
     }
 
     /// Notes that `line` has this label, so that lines indented under it can be named after it.
     pub fn passed(&mut self, line: &str, label: &str) {
         /// Every line under a heading repeats it, so it must stay short.
         const LONGEST_HEADING: usize = 80;
+        self.note_layout(line);
         let indentation = line.len() - line.trim_start().len();
         if indentation > 0
             && label.len() <= LONGEST_HEADING
@@ -235,6 +295,11 @@ impl Builder {
         self.inventory.summarize();
         self.inventory
     }
+}
+
+fn has_gap(line: &str) -> bool {
+    let line = line.trim();
+    line.contains("  ") || line.contains('\t')
 }
 
 pub(super) fn count_in(text: &str) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! `clinfo --raw`, whose lines hold the specification's names: `[NV/0]  CL_DEVICE_NAME  …`.
 
-use rendercaps_device::{Backend, Inventory, Origin};
+use rendercaps_device::{Backend, Inventory, Origin, property};
 
 use super::ReadError;
 use super::builder::{Builder, Owner, count_in};
@@ -25,17 +25,22 @@ pub(super) fn is_line(line: &str) -> bool {
 
 pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
     let mut builder = Builder::new(Origin::ClinfoRaw, &[Backend::OpenCl]);
+    let mut in_devices = false;
     for line in text.lines() {
         let Some((prefix, name, value)) = split(line) else {
             builder.continue_wrapped(line);
             continue;
         };
+        in_devices |= prefix.contains('/');
         match name {
             "#PLATFORMS" if builder.declared_platforms.is_some() => break,
             "#PLATFORMS" => builder.declared_platforms = count_in(value),
             "#DEVICES" => builder.declare_devices(value)?,
             // AMD's offline devices, which have negative numbers, are compiler targets.
             _ if name.starts_with('#') || prefix.contains("/-") => {}
+            // Among the devices, only the loader's lines have no prefix.
+            _ if in_devices && prefix.is_empty() && !name.starts_with("CL_ICDL_") => {}
+            _ if prefix.is_empty() && property::find(name).is_none() => builder.hold(name, value),
             _ if name.starts_with("CL_PLATFORM_") => builder.set_on_platform(name, value)?,
             _ => {
                 if name == "CL_DEVICE_NAME" {

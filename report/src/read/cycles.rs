@@ -26,6 +26,14 @@ struct Reader<'a> {
     ours: bool,
     /// Whether a line that follows the last backend has been seen.
     ended: bool,
+    /// Whether the text lacks our last line, so that someone's remarks may follow any section.
+    open_ended: bool,
+    /// Whether such a text has had a line that does not belong in the current section.
+    interrupted: bool,
+    /// The indentation of the current section's heading.
+    heading_indentation: &'a str,
+    /// The indentation of the engine's first fact.
+    fact_indentation: Option<&'a str>,
     /// Whether the current section has said all that it must.
     answered: bool,
     /// The line that names the next CUDA device, if an attribute follows it.
@@ -66,6 +74,10 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
         section: Section::Outside,
         ours,
         ended: false,
+        open_ended: !text.contains(END),
+        interrupted: false,
+        heading_indentation: "",
+        fact_indentation: None,
         answered: false,
         name: None,
         ids: Vec::new(),
@@ -88,15 +100,19 @@ impl<'a> Reader<'a> {
         let (label, value) = line.split_once(": ").unwrap_or((line.trim_end_matches(':'), ""));
         let value = value.trim();
         if let Some((title, rest)) = heading(line) {
+            self.heading_indentation = indentation(original);
             return self.enter(title, rest);
         }
         if self.ours && line.starts_with(MARKER) {
-            self.section = Section::Backend(Backend::Cpu);
+            (self.section, self.interrupted) = (Section::Backend(Backend::Cpu), false);
+            return Ok(());
         } else if self.ours
             && self.section != Section::Outside
             && let Some(section) = OwnSection::headed_by(line)
         {
-            (self.section, self.builder.owner) = (Section::Own(section), Owner::Nobody);
+            self.end_section();
+            self.section = Section::Own(section);
+            return Ok(());
         } else if line == END
             || !self.ours && self.section != Section::Outside && line.starts_with("Enabled add-ons")
         {
@@ -108,21 +124,13 @@ impl<'a> Reader<'a> {
             _ if self.ended => {}
             Section::Outside if self.ours => {}
             Section::Outside => about_blender(&mut self.builder.inventory, label, value),
-            Section::OtherBackend => {
-                self.builder
-                    .inventory
-                    .notes
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|note| note.extend([" It begins: ", line]));
-                (self.section, self.answered) = (Section::Own(OwnSection::Skipped), true);
-            }
-            Section::Own(section) => own_sections::take(&mut self.builder, section, label, value)?,
-            Section::Backend(Backend::Cpu) if label.starts_with("CPU_") => {
-                self.builder.set(label, value)
+            Section::OtherBackend => self.first_line_of_other_backend(original, label),
+            Section::Own(section) => self.own_line(section, original, label, value)?,
+            Section::Backend(Backend::Cpu) if label.starts_with("CPU_") && self.ours => {
+                self.builder.set_or_hold(label, value)
             }
             Section::Backend(Backend::Cpu) if self.ours => {
-                own_sections::take(&mut self.builder, OwnSection::Header, label, value)?
+                self.own_line(OwnSection::Header, original, label, value)?
             }
             Section::Backend(Backend::Cpu) => {}
             Section::Backend(backend) => self.backend_line(backend, original, label, value)?,
@@ -130,8 +138,46 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    fn first_line_of_other_backend(&mut self, original: &str, label: &str) {
+        let is_its_own = indentation(original).len() > self.heading_indentation.len()
+            || is_error(label)
+            || says_none_found(label);
+        if is_its_own && let Some(note) = self.builder.inventory.notes.last_mut() {
+            note.extend([" It begins: ", original.trim()]);
+        }
+        (self.section, self.answered) = (Section::Own(OwnSection::Skipped), true);
+    }
+
+    fn own_line(
+        &mut self,
+        section: OwnSection,
+        original: &'a str,
+        label: &str,
+        value: &str,
+    ) -> Result<(), ReadError> {
+        let belongs = if section == OwnSection::Engine {
+            // An engine's facts have any label, so only their layout tells them from other text.
+            let expected = *self.fact_indentation.get_or_insert(indentation(original));
+            original.contains(':') && indentation(original).starts_with(expected)
+        } else {
+            section.has_label(label)
+        };
+        if !belongs {
+            self.interrupted = self.open_ended;
+        } else if !self.interrupted {
+            own_sections::take(&mut self.builder, section, label, value)?;
+        }
+        Ok(())
+    }
+
+    fn end_section(&mut self) {
+        self.builder.confirm_held();
+        (self.builder.owner, self.interrupted) = (Owner::Nobody, false);
+    }
+
     fn enter(&mut self, title: &str, rest: &str) -> Result<(), ReadError> {
-        (self.builder.owner, self.answered, self.name) = (Owner::Nobody, false, None);
+        self.end_section();
+        (self.answered, self.name) = (false, None);
         let Some(backend) = Backend::from_name(title) else {
             self.section = Section::OtherBackend;
             self.builder
@@ -159,18 +205,17 @@ impl<'a> Reader<'a> {
         label: &'a str,
         value: &'a str,
     ) -> Result<(), ReadError> {
-        let is_error = label.starts_with("Error ")
-            && ["initializing", "getting", "fetching"].iter().any(|verb| label.contains(verb));
-        if is_error && !self.ours {
-            self.builder.inventory.drivers = vec![failed_driver(backend, value)];
+        if is_error(label) && !self.ours {
+            self.builder.add_driver(failed_driver(backend, value))?;
         }
         match label {
-            _ if is_error || label.starts_with("No ") && label.ends_with(" found") => {
+            _ if is_error(label) || says_none_found(label) => {
                 self.answered = true;
                 self.builder.declared_platforms.get_or_insert(0);
             }
             "Reason" => {}
             "Id" if self.ours && self.builder.owner == Owner::Device => {
+                self.builder.confirm_held();
                 self.ids.push((self.builder.inventory.devices.len() - 1, value));
                 (self.builder.owner, self.name) = (Owner::Nobody, None);
             }
@@ -225,7 +270,12 @@ impl<'a> Reader<'a> {
                     || label.starts_with("Device ")
                     || label.starts_with("Platform "))
         {
-            self.builder.set(label, value);
+            // A folded device's line replaces that of its model.
+            if self.ours && self.builder.has(label) {
+                self.builder.set(label, value);
+            } else {
+                self.builder.set_or_hold(label, value);
+            }
         }
     }
 
@@ -328,6 +378,25 @@ impl<'a> Reader<'a> {
         }
         inventory
     }
+}
+
+fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start().len()]
+}
+
+/// Whether the label is one like `Error initializing CUDA` or `Error getting devices`.
+fn is_error(label: &str) -> bool {
+    let Some((verb, object)) = label.strip_prefix("Error ").and_then(|rest| rest.split_once(' '))
+    else {
+        return false;
+    };
+    let names_a_step =
+        !object.contains(' ') || object.starts_with("device") || object.starts_with("platform");
+    ["initializing", "getting", "fetching"].contains(&verb) && names_a_step
+}
+
+fn says_none_found(label: &str) -> bool {
+    label.starts_with("No ") && label.ends_with(" found")
 }
 
 fn about_blender(inventory: &mut Inventory, label: &str, value: &str) {

@@ -60,8 +60,14 @@ pub(super) fn device_name(line: &str) -> Option<&str> {
 pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
     let mut builder = Builder::new(Origin::DeviceQuery, &[Backend::Cuda]);
     let (mut declared, mut ended) = (None, false);
+    // The line after an error code says what it means.
+    let mut awaits_meaning = false;
     for (position, original) in text.lines().enumerate() {
         let line = original.split_whitespace().collect::<Vec<_>>().join(" ");
+        if line.is_empty() {
+            continue;
+        }
+        let follows_code = std::mem::take(&mut awaits_meaning);
         let lower = line.to_lowercase();
         if line.starts_with("CUDA Device Query") && position > 0 {
             break;
@@ -71,15 +77,12 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
         } else if let Some(code) =
             line.strip_prefix("cudaGetDeviceCount returned ").and_then(count_in)
         {
-            let mut driver = Driver::new(Backend::Cuda, "CUDA");
-            (driver.code, driver.message, ended) = (code.try_into().ok(), line, true);
-            driver.status =
-                if NO_DEVICE.contains(&code) { DriverStatus::Ok } else { DriverStatus::Failed };
-            builder.inventory.drivers = vec![driver];
-        } else if let (Some(meaning), Some(driver)) =
-            (line.strip_prefix("-> "), builder.inventory.drivers.last_mut())
-        {
-            driver.message.extend([": ", meaning]);
+            builder.add_driver(driver_that_returned(code))?;
+            (ended, awaits_meaning) = (true, true);
+        } else if let Some(meaning) = line.strip_prefix("-> ") {
+            if follows_code && let Some(driver) = builder.inventory.drivers.last_mut() {
+                driver.message.extend([": ", meaning]);
+            }
         } else if lower.contains("cuda capable device")
             || lower.contains("supporting cuda")
             || lower.contains("that support cuda")
@@ -89,6 +92,7 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
             .iter()
             .any(|end| line.starts_with(end))
         {
+            builder.confirm_held();
             (ended, builder.owner) = (true, Owner::Nobody);
         } else if line.starts_with("Peer access from") {
             add_peer(&mut builder.inventory, &line);
@@ -109,8 +113,17 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
     Ok(builder.finish(whole))
 }
 
+fn driver_that_returned(code: usize) -> Driver {
+    let mut driver = Driver::new(Backend::Cuda, "CUDA");
+    driver.code = code.try_into().ok();
+    driver.message = format!("cudaGetDeviceCount returned {code}");
+    driver.status = if NO_DEVICE.contains(&code) { DriverStatus::Ok } else { DriverStatus::Failed };
+    driver
+}
+
 /// `line` is `original` with single spaces.
 fn device_line(builder: &mut Builder, original: &str, line: &str) {
+    builder.note_layout(original);
     let mode_in = |text: &str| {
         COMPUTE_MODES.iter().find(|(name, _)| text.starts_with(name)).map(|(_, mode)| *mode)
     };

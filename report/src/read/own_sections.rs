@@ -27,6 +27,26 @@ impl OwnSection {
             _ => None,
         }
     }
+
+    /// Whether this is one of the section's fixed labels.
+    pub fn has_label(self, label: &str) -> bool {
+        match self {
+            Self::Header => label == "Truncated" || is_among(HEADER, label),
+            Self::System => {
+                label == "Variable"
+                    || label.starts_with("CL_ICDL_")
+                    || is_among(SYSTEM, label)
+                    || is_among(CONTROLLER, label)
+                    || is_among(NODE, label)
+            }
+            Self::Drivers => is_among(DRIVER, label),
+            Self::Engine | Self::Skipped => false,
+        }
+    }
+}
+
+fn is_among<Record>(fields: &[Field<Record>], label: &str) -> bool {
+    fields.iter().any(|field| field.label == label)
 }
 
 pub(super) fn take(
@@ -39,11 +59,7 @@ pub(super) fn take(
     match (section, label) {
         (OwnSection::Header, "Truncated") => inventory.truncated = true,
         (OwnSection::Header, _) => set(inventory, HEADER, label, value),
-        (OwnSection::Engine, _)
-            if label != ENGINE_HEADING.trim_end_matches(':') || !value.is_empty() =>
-        {
-            inventory.engine.set(label.to_owned(), value.to_owned())
-        }
+        (OwnSection::Engine, _) => inventory.engine.set(label.to_owned(), value.to_owned()),
         (OwnSection::System, "Variable") => inventory
             .system
             .variables
@@ -64,7 +80,7 @@ pub(super) fn take(
             label,
             value,
         ),
-        (OwnSection::Engine | OwnSection::Skipped, _) => {}
+        (OwnSection::Skipped, _) => {}
     }
     check_counts(inventory)
 }
