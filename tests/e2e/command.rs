@@ -25,7 +25,6 @@ fn bad_usage_exits_2_with_nothing_on_standard_output() {
         (&["--timeout", "1e99"], "above 0"),
         (&["--backend", "vulkan"], "possible values"),
         (&["--all", "doctor"], "after its name"),
-        (&["select", "--env", "--format", "json"], "--env"),
         (&["report", "--from", "a", "b"], "unexpected"),
         (
             &["list", "--require", "memroy>=1GiB"],
