@@ -1,0 +1,125 @@
+//! NVIDIA's CUDA driver API.
+
+mod findings;
+pub mod properties;
+mod summary;
+
+use super::description::{Description, Rank, SharedDriver};
+use crate::data::{Backend, Device, Driver, DriverRole, Inventory, Vendor};
+use crate::fact::{Fact, Observed, Sort, Subject, fact};
+use crate::finding::{Examination, Explanation};
+use crate::property::Property;
+
+pub(crate) const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
+
+/// By the value of `CUcomputemode`.
+const COMPUTE_MODES: [&str; 4] = ["default", "exclusive", "prohibited", "exclusive-process"];
+
+const FACTS: &[Fact] =
+    &[fact("compute-mode", Sort::Choice(|| COMPUTE_MODES.to_vec()), compute_mode)
+        .only_for(Backend::Cuda)];
+
+fn compute_mode(Subject { device, .. }: Subject) -> Observed {
+    let mode = device.properties.number("CU_DEVICE_ATTRIBUTE_COMPUTE_MODE");
+    Observed::text(mode.and_then(|mode| COMPUTE_MODES.get(usize::try_from(mode).ok()?).copied()))
+}
+
+pub(super) struct Cuda;
+
+impl Description for Cuda {
+    fn title(&self) -> Option<&'static str> {
+        Some("CUDA")
+    }
+
+    fn reaches(&self, maker: Option<Vendor>) -> bool {
+        maker == Some(Vendor::Nvidia)
+    }
+
+    fn properties(&self) -> &'static [&'static [Property]] {
+        &[properties::FACTS, properties::ATTRIBUTES]
+    }
+
+    fn summarize(&self, device: &mut Device) {
+        summary::summarize(device);
+    }
+
+    fn uuid<'a>(&self, device: &'a Device) -> Option<&'a str> {
+        device.properties.text("CU_DEVICE_UUID")
+    }
+
+    fn states_pci_domain(&self, device: &Device) -> bool {
+        summary::states_pci_domain(&device.properties)
+    }
+
+    fn clock_mhz(&self, device: &Device) -> Option<u64> {
+        Some(device.properties.number("CU_DEVICE_ATTRIBUTE_CLOCK_RATE")? / 1000)
+    }
+
+    fn shared_driver(&self, _: &Device, _: &Inventory) -> Option<SharedDriver> {
+        Some(SharedDriver::Nvidia)
+    }
+
+    fn api_version<'a>(&self, device: &'a Device, _: &'a Inventory) -> Option<&'a str> {
+        device.properties.text("CUDA_VERSION")
+    }
+
+    fn rank(&self, _: &Device, _: &Inventory) -> Rank {
+        Rank::MakersApi
+    }
+
+    fn facts(&self) -> &'static [Fact] {
+        FACTS
+    }
+
+    fn default_conditions(&self) -> &'static str {
+        "compute-capability>=5.0, compute-mode!=prohibited"
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &[
+            "CUDA_DEVICE_ORDER",
+            VISIBLE_DEVICES,
+            "NVIDIA_DRIVER_CAPABILITIES",
+            "NVIDIA_VISIBLE_DEVICES",
+        ]
+    }
+
+    fn pinning_variables(
+        &self,
+        device: &Device,
+        inventory: &Inventory,
+    ) -> Vec<(&'static str, String)> {
+        match visible_name(device, inventory) {
+            Some(name) => vec![(VISIBLE_DEVICES, name)],
+            None => Vec::new(),
+        }
+    }
+
+    fn explain(&self, driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
+        findings::explain(driver, inventory)
+    }
+
+    fn how_to_run_without(&self, driver: &Driver, _: &Inventory) -> Option<String> {
+        (driver.role == DriverRole::Helper).then(|| "CUDA works without it.".to_owned())
+    }
+
+    fn examine(&self, examination: &mut Examination) {
+        findings::check_visible_devices(examination);
+    }
+}
+
+/// What `CUDA_VISIBLE_DEVICES` calls the device. NVIDIA's OpenCL driver obeys it too.
+fn visible_name(device: &Device, inventory: &Inventory) -> Option<String> {
+    if let (Some(Vendor::Nvidia), Some(uuid)) = (device.maker(), device.uuid()) {
+        let prefix = if device.name.contains(" MIG ") { "MIG" } else { "GPU" };
+        return Some(format!("{prefix}-{uuid}"));
+    }
+    if device.backend != Backend::Cuda {
+        return None;
+    }
+    // A driver too old to give UUIDs takes an index, which counts only the devices that are visible.
+    match inventory.system.variables.get(VISIBLE_DEVICES) {
+        Some(visible) => visible.split(',').nth(device.index).map(str::to_owned),
+        None => Some(device.index.to_string()),
+    }
+}

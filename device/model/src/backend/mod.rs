@@ -1,0 +1,89 @@
+//! What is known about each API. Each has a folder, and one line in the `match` below.
+//!
+//! The folders are public for their property tables, through which drivers are asked.
+
+pub mod cpu;
+pub mod cuda;
+mod description;
+mod neutral;
+pub mod opencl;
+
+use std::sync::LazyLock;
+
+pub use description::Rank;
+pub(crate) use description::{Description, SharedDriver};
+use foldhash::HashMap;
+pub use neutral::DISPLAY_ACTIVE;
+
+use crate::data::Backend;
+use crate::property::Property;
+
+impl Backend {
+    pub(crate) fn description(self) -> &'static dyn Description {
+        match self {
+            Self::Cpu => &cpu::Cpu,
+            Self::OpenCl => &opencl::OpenCl,
+            Self::Cuda => &cuda::Cuda,
+            Self::Unknown(_) => &description::Undescribed,
+        }
+    }
+}
+
+/// Every property of every backend.
+pub fn all_properties() -> impl Iterator<Item = (Backend, &'static Property)> {
+    Backend::ALL.iter().flat_map(|&backend| {
+        let rows = backend.description().properties().iter().copied().flatten();
+        rows.map(move |property| (backend, property))
+    })
+}
+
+/// The property with exactly this name or alias.
+pub fn find_property(name: &str) -> Option<&'static Property> {
+    static BY_NAME: LazyLock<HashMap<&str, &Property>> = LazyLock::new(|| {
+        let mut by_name = HashMap::default();
+        for (_, property) in all_properties() {
+            by_name.insert(property.name, property);
+            if let Some(alias) = property.alias {
+                by_name.insert(alias, property);
+            }
+        }
+        by_name
+    });
+    BY_NAME.get(name).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_stands_once_among_all_backends() {
+        let mut seen = std::collections::HashSet::new();
+        for (_, property) in all_properties() {
+            for name in [Some(property.name), property.alias].into_iter().flatten() {
+                assert!(seen.insert(name), "{name}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_title_leads_back_to_its_backend() {
+        for &backend in Backend::ALL {
+            assert_eq!(Backend::from_title(&backend.title()), backend);
+        }
+    }
+
+    #[test]
+    fn any_answer_decodes_or_fails_and_its_text_reads_back() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for (_, property) in all_properties() {
+            for length in [0, 1, 3, 4, 8, 12, 16, 24, 68, 88, 136] {
+                let bytes: Vec<u8> =
+                    (0..length).map(|_| random.choice(*b"\0\0\x01a").unwrap()).collect();
+                let Ok(value) = property.ty.decode(&bytes) else { continue };
+                let text = value.to_string();
+                assert_eq!(property.ty.parse(&text), Some(value), "{}: {text}", property.name);
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! What shared code reads beside a device's summary, whatever the backend.
+
+use super::description::Rank;
+use crate::data::{Backend, Device, Inventory, Kind, Platform, Vendor};
+
+/// The one property that any backend's device can be given: whether it drives a display.
+pub const DISPLAY_ACTIVE: &str = "DISPLAY_ACTIVE";
+
+impl Backend {
+    /// Its name in headings, such as `OpenCL`.
+    pub fn title(self) -> String {
+        self.description().title().map_or_else(|| self.name().to_uppercase(), str::to_owned)
+    }
+
+    /// The backend that a report means by this title, known or not.
+    pub fn from_title(title: &str) -> Self {
+        Self::from_report(&title.to_lowercase().replace(' ', "-"))
+    }
+
+    /// Whether its devices are reached through a driver. The native CPU is not.
+    pub fn needs_driver(self) -> bool {
+        self.description().needs_driver()
+    }
+
+    /// The environment variables that affect which devices it offers.
+    pub fn variables(self) -> &'static [&'static str] {
+        self.description().variables()
+    }
+}
+
+impl Platform {
+    /// The platform's name.
+    pub fn name(&self) -> Option<&str> {
+        self.backend.description().platform_name(self)
+    }
+
+    /// The platform's version, as its driver spells it.
+    pub fn version(&self) -> Option<&str> {
+        self.backend.description().platform_version(self)
+    }
+}
+
+/// An id of all zeros identifies nothing.
+fn unless_zero(id: &str) -> Option<&str> {
+    id.bytes().any(|byte| byte != b'0' && byte != b'-').then_some(id)
+}
+
+impl Device {
+    /// The hardware's UUID. An all-zero one identifies nothing, so it gives `None`.
+    pub fn uuid(&self) -> Option<&str> {
+        self.backend.description().uuid(self).and_then(unless_zero)
+    }
+
+    /// Windows' id of the adapter, which lasts until a restart.
+    pub fn luid(&self) -> Option<&str> {
+        self.backend.description().luid(self).and_then(unless_zero)
+    }
+
+    /// False if `kind` is `Other` only because the driver or the report does not say.
+    pub fn kind_is_known(&self) -> bool {
+        self.kind != Kind::Other || self.backend.description().states_kind(self)
+    }
+
+    /// The maker, if it is a well-known one.
+    pub fn maker(&self) -> Option<Vendor> {
+        let by_id = || Vendor::from_pci_id(self.backend.description().vendor_id(self)?);
+        self.vendor.as_deref().and_then(Vendor::from_description).or_else(by_id)
+    }
+
+    /// The name that the driver gives first. It differs from `name` where AMD also gives a board's.
+    pub fn drivers_name(&self) -> &str {
+        self.backend.description().drivers_name(self).unwrap_or(&self.name)
+    }
+
+    /// The name without what updates change: Mesa adds versions in brackets, and NVIDIA put its
+    /// own name in front one day.
+    pub fn model(&self) -> String {
+        /// More than any name has. It bounds the work on a forged report.
+        const MOST_BRACKETS: usize = 8;
+        let mut name = self.drivers_name();
+        for (start, _) in name.match_indices(" (").take(MOST_BRACKETS) {
+            if name[start..].contains("LLVM ") || name[start..].contains("DRM ") {
+                name = &name[..start];
+                break;
+            }
+        }
+        name.trim_start_matches("NVIDIA ").split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// Derives the summary from the device's own properties.
+    pub fn summarize(&mut self) {
+        self.backend.description().summarize(self);
+        // What the display driver knows beats a backend's inference from a kernel time limit.
+        if let Some(active) = self.properties.flag(DISPLAY_ACTIVE) {
+            self.display = Some(active);
+        } else if self.kind == Kind::Cpu && self.display.is_none() {
+            self.display = Some(false);
+        }
+    }
+}
+
+impl Inventory {
+    /// How good a view `device` is, beside the other views of its hardware.
+    pub fn rank_of(&self, device: &Device) -> Rank {
+        device.backend.description().rank(device, self)
+    }
+
+    /// The version of the API through which `device` is seen.
+    pub fn api_version_of<'a>(&'a self, device: &'a Device) -> Option<&'a str> {
+        device.backend.description().api_version(device, self)
+    }
+
+    /// The name and version of a backend's loader.
+    pub fn loader_name(&self, backend: Backend) -> Option<String> {
+        backend.description().loader_name(self)
+    }
+
+    /// The variables under which another program's drivers offer only this device.
+    pub fn pinning_variables(&self, device: &Device) -> Vec<(&'static str, String)> {
+        let mut variables = Vec::new();
+        for backend in Backend::ALL {
+            variables.extend(backend.description().pinning_variables(device, self));
+        }
+        variables
+    }
+}

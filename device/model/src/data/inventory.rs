@@ -1,0 +1,209 @@
+//! Everything known about one machine.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::access::{Access, Workers};
+use super::backend::Backend;
+use super::device::Device;
+use super::driver::Driver;
+use super::judgement::Judgement;
+use super::named::named_enum;
+use super::properties::Properties;
+use super::system::System;
+
+/// Format version 1 had one backend with platforms and a loader, so it does not name theirs.
+const FIRST_WITH_PLATFORMS: Backend = Backend::OpenCl;
+
+named_enum! {
+    /// The program that collected an inventory.
+    #[derive(Default)]
+    Origin {
+        /// rendercaps itself.
+        #[default]
+        Rendercaps = "rendercaps",
+        /// Blender's Cycles.
+        Cycles = "cycles",
+        /// clinfo in its human-readable form.
+        Clinfo = "clinfo",
+        /// `clinfo --raw` or `clinfo --json`.
+        ClinfoRaw = "clinfo-raw",
+        /// The clinfo that comes with AMD's drivers.
+        AmdClinfo = "amd-clinfo",
+        /// NVIDIA's deviceQuery sample.
+        DeviceQuery = "devicequery",
+        /// A test, through [`Inventory::made_up`].
+        MadeUp = "made-up",
+    }
+    _ = Unknown
+}
+
+/// A machine's devices, drivers and system, from a probe or from a saved report.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Inventory {
+    /// The program that collected it.
+    pub origin: Origin,
+    /// That program's version.
+    pub origin_version: Option<String>,
+    /// The backends that were looked at. Nothing is known about the others.
+    pub backends: Vec<Backend>,
+    /// Whether the report that it was read from is cut short.
+    pub truncated: bool,
+    /// Remarks from reading a report, such as a section for a backend that rendercaps lacks.
+    pub notes: Vec<String>,
+    /// The name, version and facts of the engine that wrote the report.
+    pub engine: Properties,
+    /// That engine's requirements and verdicts, if they are not the default ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judgement: Option<Judgement>,
+    /// The system.
+    pub system: System,
+    /// What the OpenCL ICD loader says about itself.
+    pub loader: Properties,
+    /// What the other backends' loaders say about themselves.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub other_loaders: BTreeMap<Backend, Properties>,
+    /// Each driver and its fate.
+    pub drivers: Vec<Driver>,
+    /// The platforms, which are how OpenCL groups a driver's devices.
+    pub platforms: Vec<Platform>,
+    /// Every device of every backend, usable or not.
+    pub devices: Vec<Device>,
+    #[serde(skip)]
+    access: Access,
+}
+
+/// A group of one driver's devices.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Platform {
+    /// The API that it belongs to.
+    pub backend: Backend,
+    /// The `name` of the driver that provides it.
+    pub driver: Option<String>,
+    /// Every property that was answered.
+    pub properties: Properties,
+    /// The properties whose query failed, each with the error.
+    pub failed: Properties,
+}
+
+impl Default for Platform {
+    fn default() -> Self {
+        Self {
+            backend: FIRST_WITH_PLATFORMS,
+            driver: None,
+            properties: Properties::default(),
+            failed: Properties::default(),
+        }
+    }
+}
+
+impl Inventory {
+    /// The device with this id.
+    pub fn device(&self, id: &str) -> Option<&Device> {
+        self.devices.iter().find(|device| device.id == id)
+    }
+
+    /// The platform of `device`.
+    pub fn platform_of(&self, device: &Device) -> Option<&Platform> {
+        self.platforms.get(device.platform?)
+    }
+
+    /// The driver that reported `device`.
+    pub fn driver_of(&self, device: &Device) -> Option<&Driver> {
+        let name = device.driver.as_deref()?;
+        self.drivers.iter().find(|driver| driver.name == name)
+    }
+
+    /// Whether every property was asked for, so that a missing one does not apply. In another
+    /// program's report, or a cut one, a missing property is unknown.
+    pub fn is_complete(&self) -> bool {
+        self.origin == Origin::Rendercaps && !self.truncated
+    }
+
+    /// What a backend's loader says about itself, if anything.
+    pub fn loader_of(&self, backend: Backend) -> Option<&Properties> {
+        let facts = match backend {
+            FIRST_WITH_PLATFORMS => &self.loader,
+            _ => self.other_loaders.get(&backend)?,
+        };
+        (!facts.is_empty()).then_some(facts)
+    }
+
+    /// What a backend's loader says about itself, to change it.
+    pub fn loader_mut(&mut self, backend: Backend) -> &mut Properties {
+        match backend {
+            FIRST_WITH_PLATFORMS => &mut self.loader,
+            _ => self.other_loaders.entry(backend).or_default(),
+        }
+    }
+
+    /// Every loader that says something about itself, with its backend.
+    pub fn loaders(&self) -> impl Iterator<Item = (Backend, &Properties)> {
+        let backends = [FIRST_WITH_PLATFORMS].into_iter().chain(self.other_loaders.keys().copied());
+        backends.filter_map(|backend| Some((backend, self.loader_of(backend)?)))
+    }
+
+    /// Adds the drivers, platforms, devices and loaders' facts of `other`.
+    pub fn absorb(&mut self, mut other: Inventory) {
+        for device in &mut other.devices {
+            if let Some(position) = &mut device.platform {
+                *position += self.platforms.len();
+            }
+        }
+        for (backend, facts) in other.loaders() {
+            self.loader_mut(backend).clone_from(facts);
+        }
+        self.drivers.append(&mut other.drivers);
+        self.platforms.append(&mut other.platforms);
+        self.devices.append(&mut other.devices);
+    }
+
+    /// Drops all that belongs to any other backend than these.
+    pub fn keep_backends(&mut self, backends: &[Backend]) {
+        self.backends.retain(|backend| backends.contains(backend));
+        self.drivers.retain(|driver| backends.contains(&driver.backend));
+        self.devices.retain(|device| backends.contains(&device.backend));
+        self.other_loaders.retain(|backend, _| backends.contains(backend));
+        if !backends.contains(&FIRST_WITH_PLATFORMS) {
+            self.loader = Properties::default();
+        }
+        let mut new_positions = Vec::new();
+        for platform in std::mem::take(&mut self.platforms) {
+            if backends.contains(&platform.backend) {
+                new_positions.push(Some(self.platforms.len()));
+                self.platforms.push(platform);
+            } else {
+                new_positions.push(None);
+            }
+        }
+        for device in &mut self.devices {
+            device.platform = device.platform.and_then(|old| *new_positions.get(old)?);
+        }
+        if let Some(judgement) = &mut self.judgement {
+            let kept: HashSet<&String> = self.devices.iter().map(|device| &device.id).collect();
+            judgement.refused.retain(|id, _| kept.contains(id));
+        }
+    }
+
+    /// How this machine was probed. `None` for a saved report, whose devices cannot be used.
+    pub fn workers(&self) -> Option<&Workers> {
+        self.access.workers.as_ref()
+    }
+
+    /// Marks the inventory as this machine's. `kept_out` names the drivers that this process's
+    /// loaders have been told to leave alone.
+    pub fn set_live(&mut self, workers: Workers, kept_out: Vec<String>) {
+        self.access = Access { workers: Some(workers), kept_out };
+    }
+
+    pub(crate) fn is_kept_out(&self, driver: &Driver) -> bool {
+        self.access.kept_out.contains(&driver.name)
+    }
+}

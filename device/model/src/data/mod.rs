@@ -1,0 +1,32 @@
+//! The plain data that a probe or a saved report produces.
+
+mod access;
+mod architecture;
+mod backend;
+mod device;
+mod driver;
+mod inventory;
+mod judgement;
+mod named;
+mod pci;
+mod properties;
+mod system;
+mod value;
+mod vendor;
+mod version;
+
+pub use access::Workers;
+pub(crate) use architecture::Architecture;
+pub use backend::Backend;
+pub use device::{Device, Kind};
+pub use driver::{Driver, DriverRole, DriverStatus, LoadFault};
+pub use inventory::{Inventory, Origin, Platform};
+pub use judgement::Judgement;
+pub use named::UnknownName;
+pub(crate) use named::named_enum;
+pub use pci::PciAddress;
+pub use properties::Properties;
+pub use system::{Controller, DeviceNode, System};
+pub use value::Value;
+pub use vendor::Vendor;
+pub use version::Version;

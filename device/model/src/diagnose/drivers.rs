@@ -1,0 +1,66 @@
+//! Drivers that failed, crashed, hung or conflict.
+
+use crate::data::{Backend, Driver, DriverStatus, Inventory};
+use crate::finding::{Examination, Explanation, Severity};
+
+pub(super) fn check(examination: &mut Examination) {
+    let inventory = examination.inventory;
+    for driver in inventory.drivers.iter().filter(|driver| driver.duplicate_of.is_none()) {
+        let by_its_backend = driver.backend.description().explain(driver, inventory);
+        let Some(Explanation { code, message, fix }) =
+            by_its_backend.or_else(|| explain(driver, inventory))
+        else {
+            continue;
+        };
+        let mut evidence = Vec::new();
+        if !message.contains(&driver.message) {
+            evidence.push(driver.message.clone());
+        }
+        if let Some(library) = driver.path.as_ref().or(driver.library.as_ref()) {
+            evidence.push(format!("library: {library}"));
+        }
+        evidence.extend(driver.output.iter().map(|line| format!("it printed: {line}")));
+        let its_devices =
+            inventory.devices.iter().filter(|it| it.driver.as_ref() == Some(&driver.name));
+        examination.report(Severity::Error, code, message, evidence, fix).devices =
+            its_devices.map(|device| device.id.clone()).collect();
+    }
+}
+
+fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
+    let Driver { name, message, .. } = driver;
+    let (code, message, first_step) = match driver.status {
+        DriverStatus::Crashed => {
+            ("driver-crashed", format!("The driver {name} {message}."), "Update or reinstall it.")
+        }
+        DriverStatus::TimedOut => (
+            "driver-hung",
+            format!("The driver {name} {message}."),
+            "If it is only slow, raise `--timeout`. Otherwise reboot, then update it.",
+        ),
+        DriverStatus::Failed => {
+            ("driver-failed", format!("The driver {name} failed: {message}."), "Reinstall it.")
+        }
+        // One finding for a pair.
+        _ if driver.conflicts_with.iter().any(|other| other < name) => (
+            "driver-conflict",
+            format!(
+                "The drivers {} and {name} each work alone, but not in one process.",
+                driver.conflicts_with.join(", ")
+            ),
+            "Update both, so that they use the same version of LLVM and other libraries, or use one at a time.",
+        ),
+        _ => return None,
+    };
+    let fix = format!("{first_step} {}", how_to_run_without(driver, inventory));
+    Some(Explanation { code, message, fix })
+}
+
+fn how_to_run_without(driver: &Driver, inventory: &Inventory) -> String {
+    if let Some(way) = driver.backend.description().how_to_run_without(driver, inventory) {
+        return way;
+    }
+    let others = Backend::ALL.iter().filter(|&&other| other != driver.backend);
+    let options: Vec<String> = others.map(|other| format!("--backend {other}")).collect();
+    format!("To run without it, use `{}`.", options.join(" "))
+}

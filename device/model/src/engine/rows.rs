@@ -1,0 +1,109 @@
+//! A listing as a preferences page shows it: one row for each piece of hardware.
+
+use std::collections::{HashMap, HashSet};
+
+use super::saved_choice::SavedChoice;
+use crate::data::{Device, Kind, PciAddress};
+use crate::diagnose::{diagnose, gpu_name, missing_gpus};
+use crate::finding::Finding;
+use crate::judge::{Listing, Refusal, Verdict};
+
+/// One piece of hardware. It borrows nothing, so it can be kept in UI state or sent to a thread.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Row {
+    /// The name to show.
+    pub name: String,
+    /// What sort of hardware it is.
+    pub kind: Kind,
+    /// Its PCI address.
+    pub pci: Option<PciAddress>,
+    /// The devices through which backends see it, the usable ones first. A GPU that is on the bus
+    /// but that no backend offers has none.
+    pub views: Vec<View>,
+    /// The problems that concern it.
+    pub findings: Vec<Finding>,
+    /// What to save if the user picks this row.
+    pub choice: SavedChoice,
+}
+
+/// One backend's view of a row's hardware.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct View {
+    /// The device.
+    pub device: Device,
+    /// Every requirement that it fails. It is usable if there is none.
+    pub refusals: Vec<Refusal>,
+    /// What could not be checked.
+    pub doubts: Vec<Refusal>,
+}
+
+impl Row {
+    /// The device to use, unless every view is refused.
+    pub fn offered(&self) -> Option<&Device> {
+        let best = self.views.first()?;
+        best.refusals.is_empty().then_some(&best.device)
+    }
+}
+
+impl Listing<'_> {
+    /// One row for each piece of hardware: the usable ones in order, then those that are refused,
+    /// then the GPUs that no backend offers.
+    pub fn rows(&self) -> Vec<Row> {
+        let mut hardware: Vec<Vec<&Verdict>> = Vec::new();
+        let mut places = HashMap::new();
+        for verdict in self.verdicts() {
+            let place = *places.entry(verdict.hardware).or_insert(hardware.len());
+            if place == hardware.len() {
+                hardware.push(Vec::new());
+            }
+            hardware[place].push(verdict);
+        }
+
+        let mut rows = Vec::new();
+        for verdicts in hardware {
+            let devices: Vec<&Device> = verdicts.iter().map(|verdict| verdict.device).collect();
+            rows.push(Row {
+                name: devices[0].name.clone(),
+                kind: devices[0].kind,
+                pci: devices.iter().find_map(|device| device.pci),
+                views: verdicts.into_iter().map(View::of).collect(),
+                findings: Vec::new(),
+                choice: SavedChoice::of(&devices, self.inventory()),
+            });
+        }
+        for controller in missing_gpus(self.inventory()) {
+            let name = gpu_name(controller);
+            rows.push(Row {
+                choice: SavedChoice::of_controller(controller, &name),
+                name,
+                kind: Kind::Gpu,
+                pci: Some(controller.pci),
+                views: Vec::new(),
+                findings: Vec::new(),
+            });
+        }
+
+        for finding in diagnose(self) {
+            let concerned: HashSet<&String> = finding.devices.iter().collect();
+            for row in &mut rows {
+                let by_address = row.pci.is_some_and(|pci| concerned.contains(&pci.to_string()));
+                if by_address || row.views.iter().any(|view| concerned.contains(&view.device.id)) {
+                    row.findings.push(finding.clone());
+                }
+            }
+        }
+        rows
+    }
+}
+
+impl View {
+    fn of(verdict: &Verdict) -> Self {
+        Self {
+            device: verdict.device.clone(),
+            refusals: verdict.refusals.clone(),
+            doubts: verdict.doubts.clone(),
+        }
+    }
+}

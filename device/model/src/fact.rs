@@ -1,0 +1,172 @@
+//! What a fact is: something about a device that a condition can name.
+
+use crate::data::{Backend, Device, Inventory, Value, Version};
+use crate::property::{Property, Tag, Type};
+
+/// A device on its machine.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub device: &'a Device,
+    pub inventory: &'a Inventory,
+}
+
+/// What a fact is for one device.
+pub(crate) enum Observed<'a> {
+    Flag(bool),
+    Number(i128),
+    Float(f64),
+    Version(Version),
+    Text(&'a str),
+    /// Two names for one thing. Either may match, and the first is shown.
+    Names(&'a str, &'a str),
+    /// Words with spaces between them.
+    Words(&'a str),
+    List(&'a [Value]),
+    Unknown,
+    Failed(&'a Value),
+    NotApplicable,
+}
+
+impl<'a> Observed<'a> {
+    pub fn flag(flag: Option<bool>) -> Self {
+        flag.map_or(Self::Unknown, Self::Flag)
+    }
+
+    pub fn number(number: Option<u64>) -> Self {
+        number.map_or(Self::Unknown, |number| Self::Number(number.into()))
+    }
+
+    pub fn version(version: Option<Version>) -> Self {
+        version.map_or(Self::Unknown, Self::Version)
+    }
+
+    pub fn text(text: Option<&'a str>) -> Self {
+        text.map_or(Self::Unknown, Self::Text)
+    }
+
+    /// A set of names, written as words or as a list.
+    pub fn set(value: Option<&'a Value>) -> Self {
+        match value {
+            Some(Value::Text(words)) => Self::Words(words),
+            Some(Value::List(items)) => Self::List(items),
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// Which comparisons and values make sense for a fact.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sort {
+    Flag,
+    Number,
+    Float,
+    Size,
+    Version,
+    Architecture,
+    Text,
+    /// One of a fixed set of words.
+    Choice(fn() -> Vec<&'static str>),
+    /// Several words or flags, of which `=` asks for one.
+    Set,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Source {
+    Derived(fn(Subject) -> Observed),
+    Property(&'static Property),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fact {
+    pub name: &'static str,
+    pub sort: Sort,
+    /// The only backend whose devices have it.
+    backend: Option<Backend>,
+    source: Source,
+}
+
+/// A fact that `read` derives from a device.
+pub(crate) const fn fact(name: &'static str, sort: Sort, read: fn(Subject) -> Observed) -> Fact {
+    Fact { name, sort, backend: None, source: Source::Derived(read) }
+}
+
+impl Fact {
+    /// Makes it a fact that does not apply to other backends' devices.
+    pub const fn only_for(mut self, backend: Backend) -> Self {
+        self.backend = Some(backend);
+        self
+    }
+
+    pub fn of_property(backend: Backend, property: &'static Property) -> Self {
+        let sort = match property.ty {
+            _ if property.is_set() => Sort::Set,
+            _ if property.has(Tag::Version) => Sort::Version,
+            Type::Bool => Sort::Flag,
+            Type::Int | Type::Number(_) | Type::Numbers(_) => Sort::Number,
+            Type::Float | Type::Floats => Sort::Float,
+            Type::Bytes(_) => Sort::Size,
+            Type::Version | Type::IntelIpVersion => Sort::Version,
+            _ => Sort::Text,
+        };
+        Self {
+            name: property.name,
+            sort,
+            backend: Some(backend),
+            source: Source::Property(property),
+        }
+    }
+
+    /// The table's row, if the fact is a raw property.
+    pub fn property(&self) -> Option<&'static Property> {
+        match self.source {
+            Source::Property(property) => Some(property),
+            Source::Derived(_) => None,
+        }
+    }
+
+    pub fn observe<'a>(&self, subject: Subject<'a>) -> Observed<'a> {
+        let applies = self.backend.is_none_or(|backend| backend == subject.device.backend);
+        match self.source {
+            Source::Derived(read) if applies => read(subject),
+            Source::Derived(_) => Observed::NotApplicable,
+            // Looked up even on another backend's device, which may have been given the property.
+            Source::Property(_) => match self.look_up(subject) {
+                Some(observed) => observed,
+                None if applies && !subject.was_asked_everything() => Observed::Unknown,
+                None => Observed::NotApplicable,
+            },
+        }
+    }
+
+    /// The property's answer or failure, on the device, its platform or its loader.
+    fn look_up<'a>(&self, Subject { device, inventory }: Subject<'a>) -> Option<Observed<'a>> {
+        let platform = inventory.platform_of(device);
+        let answer = device
+            .properties
+            .get(self.name)
+            .or_else(|| platform?.properties.get(self.name))
+            .or_else(|| inventory.loader_of(device.backend)?.get(self.name));
+        let Some(answer) = answer else {
+            let failure = device.failed.get(self.name).or_else(|| platform?.failed.get(self.name));
+            return failure.map(Observed::Failed);
+        };
+        Some(match answer {
+            Value::Bool(flag) => Observed::Flag(*flag),
+            Value::Number(number) => Observed::Number((*number).into()),
+            Value::Negative(number) => Observed::Number((*number).into()),
+            Value::Float(number) => Observed::Float(*number),
+            Value::Text(text) if matches!(self.sort, Sort::Set) => Observed::Words(text),
+            Value::Text(text) => Observed::Text(text),
+            Value::List(items) => Observed::List(items),
+            Value::Unknown(_) => Observed::Unknown,
+        })
+    }
+}
+
+impl Subject<'_> {
+    /// Whether a property that the device lacks does not apply to it, and is not merely unknown.
+    fn was_asked_everything(&self) -> bool {
+        let driver = self.inventory.driver_of(self.device);
+        self.inventory.is_complete() && !driver.is_some_and(|driver| driver.is_dangerous())
+    }
+}

@@ -1,0 +1,73 @@
+//! Which devices are views of one piece of hardware.
+
+use crate::backend::Rank;
+use crate::data::{Backend, Device, Inventory};
+
+/// No machine has this many drivers for one GPU. It bounds the work on a forged report.
+const MOST_VIEWS: usize = 64;
+
+/// One driver, or one platform of it. Two devices of one source are never the same hardware.
+pub(super) fn source(device: &Device) -> (Backend, Option<usize>, Option<&str>) {
+    (device.backend, device.platform, device.driver.as_deref())
+}
+
+/// A number for each device, equal for the views of one piece of hardware.
+pub(crate) fn groups(inventory: &Inventory) -> Vec<usize> {
+    let devices = &inventory.devices;
+    let mut groups = Groups {
+        devices,
+        of: (0..devices.len()).collect(),
+        members: (0..devices.len()).map(|position| vec![position]).collect(),
+    };
+    groups.merge_on(Device::uuid);
+    groups.merge_on(Device::luid);
+    groups.merge_on(|device| device.pci);
+    groups.merge_on(|device| (inventory.rank_of(device) >= Rank::Processor).then_some(()));
+    groups.of
+}
+
+struct Groups<'a> {
+    devices: &'a [Device],
+    /// Each device's group.
+    of: Vec<usize>,
+    /// Each group's devices.
+    members: Vec<Vec<usize>>,
+}
+
+impl<'a> Groups<'a> {
+    /// Merges the devices that share a key, where each source has just one with that key.
+    fn merge_on<Key: Ord>(&mut self, key: impl Fn(&'a Device) -> Option<Key>) {
+        let mut keyed = Vec::new();
+        for (position, device) in self.devices.iter().enumerate() {
+            if let Some(key) = key(device) {
+                keyed.push((key, source(device), position));
+            }
+        }
+        keyed.sort_unstable();
+        for sharers in keyed.chunk_by(|(one, ..), (next, ..)| one == next) {
+            let has_a_source_twice = sharers.windows(2).any(|pair| pair[0].1 == pair[1].1);
+            if has_a_source_twice {
+                continue;
+            }
+            for [(.., one), (.., next)] in sharers.array_windows() {
+                self.merge(self.of[*one], self.of[*next]);
+            }
+        }
+    }
+
+    /// Does nothing if both groups have a device of one source, as a group has with itself.
+    fn merge(&mut self, kept: usize, dissolved: usize) {
+        if self.members[kept].len() >= MOST_VIEWS {
+            return;
+        }
+        let sources =
+            |group: usize| self.members[group].iter().map(|&it| source(&self.devices[it]));
+        if sources(kept).any(|one| sources(dissolved).any(|other| one == other)) {
+            return;
+        }
+        for member in std::mem::take(&mut self.members[dissolved]) {
+            self.of[member] = kept;
+            self.members[kept].push(member);
+        }
+    }
+}

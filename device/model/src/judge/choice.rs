@@ -1,0 +1,114 @@
+//! Choosing a device by id, by indices or by name.
+
+use super::listing::Listing;
+use super::refusal::RefusalCode;
+use super::verdict::Verdict;
+use crate::data::{Device, PciAddress};
+use crate::text::printable;
+
+/// Why no device could be chosen. Each `candidates` has one line for each device that it lists.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are the words that the user gave, and the candidates")]
+pub enum ChoiceError {
+    /// Nothing matches.
+    #[error("no device matches `{which}`; the devices are:{}", listed(candidates))]
+    NoMatch { which: String, candidates: Vec<String> },
+    /// More than one piece of hardware matches.
+    #[error("`{which}` matches several devices; name one by its id:{}", listed(candidates))]
+    Ambiguous { which: String, candidates: Vec<String> },
+    /// The match does not meet the requirements.
+    #[error("`{which}` is not usable; the devices are:{}", listed(candidates))]
+    Unusable { which: String, candidates: Vec<String> },
+    /// The hardware of a [`SavedChoice`](crate::SavedChoice) is no longer there.
+    #[error("{which} is gone; the devices are:{}", listed(candidates))]
+    Gone { which: String, candidates: Vec<String> },
+    /// No device meets the requirements.
+    #[error("no device is usable{}{}", if candidates.is_empty() { "" } else { ":" }, listed(candidates))]
+    NoneUsable { candidates: Vec<String> },
+}
+
+fn listed(lines: &[String]) -> String {
+    lines.iter().map(|line| format!("\n  {line}")).collect()
+}
+
+fn describe(Verdict { device, reasons, .. }: &Verdict) -> String {
+    let mut line = format!("{} ({})", device.id, device.name);
+    if !reasons.is_empty() {
+        line = format!("{line}: {}", reasons.join("; "));
+    }
+    printable(&line).into_owned()
+}
+
+/// The address in an id such as `cuda:0000:01:00.0`, or `cuda:0000:01:00.0-2` for a slice of a GPU.
+fn address_in(id: &str) -> Option<PciAddress> {
+    let (before_function, _) = id.rsplit_once('.')?;
+    let (colon, _) = before_function.rmatch_indices(':').nth(2)?;
+    PciAddress::parse(id[colon + 1..].split('-').next()?)
+}
+
+/// The numbers in `PLATFORM:DEVICE`.
+fn indices_in(text: &str) -> Option<(Option<usize>, usize)> {
+    let (platform, device) = text.split_once(':')?;
+    Some((Some(platform.parse().ok()?), device.parse().ok()?))
+}
+
+impl<'a> Listing<'a> {
+    /// The usable device with this id, else at these OpenCL `PLATFORM:DEVICE` indices, else with
+    /// this part in its name, in any case.
+    ///
+    /// A name means the offered view of the hardware. So does an id with a PCI address whose own
+    /// view is gone, and one whose backend the engine does not run.
+    pub fn choose(&self, which: &str) -> Result<&'a Device, ChoiceError> {
+        let matches = self.matching(&which.trim().to_lowercase());
+        let which = printable(which).into_owned();
+        let Some(first) = matches.first() else {
+            return Err(ChoiceError::NoMatch { which, candidates: self.described() });
+        };
+        if matches.iter().any(|other| other.hardware != first.hardware) {
+            let candidates = matches.into_iter().map(describe).collect();
+            return Err(ChoiceError::Ambiguous { which, candidates });
+        }
+        if first.is_usable() {
+            return Ok(first.device);
+        }
+        let is_of_another_backend = first.refusals.iter().any(|it| it.code == RefusalCode::Backend);
+        match self.views_of(first.device).find(|view| view.is_offered()) {
+            Some(offered) if is_of_another_backend => Ok(offered.device),
+            _ => Err(ChoiceError::Unusable { which, candidates: self.described() }),
+        }
+    }
+
+    /// The devices that `wanted` names in the first way that names any.
+    fn matching(&self, wanted: &str) -> Vec<&Verdict<'a>> {
+        let (address, indices) = (address_in(wanted), indices_in(wanted));
+        let has_id = |device: &Device| device.id.eq_ignore_ascii_case(wanted);
+        let has_address = |device: &Device| address.is_some() && device.pci == address;
+        let has_indices = |device: &Device| indices == Some((device.platform, device.index));
+        let has_name = |device: &Device| {
+            let names = [&device.name, device.drivers_name()];
+            !wanted.is_empty() && names.iter().any(|name| name.to_lowercase().contains(wanted))
+        };
+        let ways: [&dyn Fn(&Device) -> bool; 4] = [&has_id, &has_address, &has_indices, &has_name];
+        for way in ways {
+            let matches: Vec<_> = self.verdicts().iter().filter(|it| way(it.device)).collect();
+            if !matches.is_empty() {
+                return matches;
+            }
+        }
+        Vec::new()
+    }
+
+    /// Fails, listing every reason, unless some device is usable.
+    pub fn expect_usable(&self) -> Result<(), ChoiceError> {
+        match self.usable().next() {
+            Some(_) => Ok(()),
+            None => Err(ChoiceError::NoneUsable { candidates: self.described() }),
+        }
+    }
+
+    /// One line for each device, with its reasons.
+    pub(crate) fn described(&self) -> Vec<String> {
+        self.verdicts().iter().map(describe).collect()
+    }
+}

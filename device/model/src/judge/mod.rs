@@ -1,0 +1,22 @@
+//! Which devices are usable, and why the others are not. All of it is a pure function of an inventory.
+
+mod choice;
+mod condition;
+mod facts;
+mod listing;
+mod operand;
+mod order;
+mod parse;
+mod refusal;
+mod requirements;
+mod rules;
+mod verdict;
+mod wording;
+
+pub use choice::ChoiceError;
+pub use listing::Listing;
+pub use parse::ConditionError;
+pub use refusal::{Refusal, RefusalCode};
+pub use requirements::Requirements;
+pub use rules::{Rules, RulesError};
+pub use verdict::Verdict;

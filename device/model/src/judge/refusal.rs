@@ -1,0 +1,71 @@
+//! One reason against a device, as data.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::data::{Value, named_enum};
+
+named_enum! {
+    /// What sort of reason speaks against a device.
+    RefusalCode {
+        /// A fact has another value than a condition needs.
+        Condition = "condition",
+        /// A condition or a rule needs a fact that the driver or the report does not give.
+        Unknown = "unknown",
+        /// A condition needs a fact that this sort of device does not have.
+        NotApplicable = "not-applicable",
+        /// A deny rule matches.
+        Rule = "rule",
+        /// The engine does not run this backend.
+        Backend = "backend",
+        /// Using it would load a driver that crashed, hung or conflicts with another.
+        FaultyDriver = "faulty-driver",
+        /// The engine that wrote the report refused it.
+        Recorded = "recorded",
+    }
+}
+
+/// One reason against a device. It displays as `memory: needs 8 GiB, has 5.79 GiB`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// What sort of reason it is.
+    pub code: RefusalCode,
+    /// The fact as conditions name it, such as `memory`. For a rule it is `rule` and the rule's id.
+    pub fact: String,
+    /// How the fact must compare with `needed`: one of `=`, `!=`, `~`, `!~`, `>=`, `<=`, `>`, `<`.
+    pub operator: Option<&'static str>,
+    /// The value that is needed, or a list of alternatives. Sizes are in bytes.
+    pub needed: Option<Value>,
+    /// The value that the device has. For a faulty driver it is that driver's name.
+    pub actual: Option<Value>,
+    /// What follows the fact when it is displayed.
+    pub explanation: String,
+}
+
+impl Refusal {
+    pub(super) fn new(
+        code: RefusalCode,
+        fact: impl Into<String>,
+        explanation: impl Into<String>,
+    ) -> Self {
+        Self {
+            code,
+            fact: fact.into(),
+            operator: None,
+            needed: None,
+            actual: None,
+            explanation: explanation.into(),
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.fact.is_empty() {
+            write!(formatter, "{}: ", self.fact)?;
+        }
+        formatter.write_str(&self.explanation)
+    }
+}

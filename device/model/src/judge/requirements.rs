@@ -1,0 +1,191 @@
+//! What an engine needs of a device.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::condition::{Comparison, Condition, Operand};
+use super::facts;
+use super::parse::{ConditionError, parse};
+use super::rules::Rules;
+use crate::backend::opencl::facts::OPENCL_C;
+use crate::data::{Backend, Kind, Vendor, Version};
+use crate::fact::Fact;
+
+/// The backends, conditions and rules that make a device usable.
+#[derive(Clone, Debug, Default)]
+pub struct Requirements {
+    pub(super) backends: Backends,
+    /// In place of these backends' default conditions.
+    own_defaults: BTreeMap<Backend, Vec<Condition>>,
+    pub(super) conditions: Vec<Condition>,
+    /// Beside the built-in ones.
+    pub(super) rules: Rules,
+}
+
+/// The backends that an engine can run.
+#[derive(Clone, Debug, Default)]
+pub(super) enum Backends {
+    /// It has not said, and so gets [`Backend::CORE`].
+    #[default]
+    Unnamed,
+    /// These, the preferred one first.
+    Named(Vec<Backend>),
+    Any,
+}
+
+impl Backends {
+    /// The backends whose devices are judged on their merits, unless that is all of them.
+    pub fn accepted(&self) -> Option<&[Backend]> {
+        match self {
+            Self::Unnamed => Some(Backend::CORE),
+            Self::Named(backends) => Some(backends),
+            Self::Any => None,
+        }
+    }
+}
+
+impl Requirements {
+    /// The built-in rules and the default conditions. An OpenCL device must be available and have
+    /// a compiler for OpenCL C 1.1 or later. A CUDA device needs compute capability 5.0 or later
+    /// and a compute mode that allows use. Only the CPU, OpenCL and CUDA are offered until
+    /// [`backends`](Self::backends) names others.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the backends that the engine can run, the preferred one first. It is then offered
+    /// only devices that it can open, each through the first of these that reaches it.
+    pub fn backends(mut self, backends: &[Backend]) -> Self {
+        self.backends = Backends::Named(backends.to_vec());
+        self
+    }
+
+    /// Accepts every backend, also those of later releases, in rendercaps' own order. This is for
+    /// tools that list devices, as the command does.
+    pub fn any_backend(mut self) -> Self {
+        self.backends = Backends::Any;
+        self
+    }
+
+    /// Replaces one backend's default conditions. An empty string removes them.
+    pub fn defaults_for(
+        mut self,
+        backend: Backend,
+        conditions: &str,
+    ) -> Result<Self, ConditionError> {
+        self.own_defaults.insert(backend, parse(conditions)?);
+        Ok(self)
+    }
+
+    /// Adds comma-separated conditions, as `--require` does: `"memory>=6GiB, fp64, !display"`.
+    pub fn require(mut self, conditions: &str) -> Result<Self, ConditionError> {
+        self.conditions.extend(parse(conditions)?);
+        Ok(self)
+    }
+
+    /// Adds deny and allow rules. An allow rule beats any deny rule, but no condition.
+    pub fn rules(mut self, rules: Rules) -> Self {
+        self.rules.extend(rules);
+        self
+    }
+
+    /// Needs at least this much memory.
+    pub fn memory(self, bytes: u64) -> Self {
+        self.with(facts::MEMORY, Comparison::AtLeast, Operand::Number(bytes.into()))
+    }
+
+    /// Needs single allocations of at least this size.
+    pub fn buffer(self, bytes: u64) -> Self {
+        self.with(facts::BUFFER, Comparison::AtLeast, Operand::Number(bytes.into()))
+    }
+
+    /// Needs double precision.
+    pub fn fp64(self) -> Self {
+        self.with(facts::FP64, Comparison::Equal, Operand::Flag(true))
+    }
+
+    /// Needs half precision.
+    pub fn fp16(self) -> Self {
+        self.with(facts::FP16, Comparison::Equal, Operand::Flag(true))
+    }
+
+    /// Needs images.
+    pub fn images(self) -> Self {
+        self.with(facts::IMAGES, Comparison::Equal, Operand::Flag(true))
+    }
+
+    /// Needs a device that is known to drive no display.
+    pub fn no_display(self) -> Self {
+        self.with(facts::DISPLAY, Comparison::Equal, Operand::Flag(false))
+    }
+
+    /// Needs this sort of hardware.
+    pub fn kind(self, kind: Kind) -> Self {
+        self.with(facts::KIND, Comparison::Equal, Operand::Text(kind.to_string()))
+    }
+
+    /// Needs this API.
+    pub fn backend(self, backend: Backend) -> Self {
+        self.with(facts::BACKEND, Comparison::Equal, Operand::Text(backend.to_string()))
+    }
+
+    /// Needs this maker.
+    pub fn vendor(self, vendor: Vendor) -> Self {
+        self.with(facts::VENDOR, Comparison::Equal, Operand::Text(vendor.to_string()))
+    }
+
+    /// Needs this extension of the device's API.
+    pub fn extension(self, name: &str) -> Self {
+        self.with(facts::EXTENSION, Comparison::Equal, Operand::Text(name.to_owned()))
+    }
+
+    /// Needs this version of OpenCL C or a later one.
+    pub fn opencl_c(self, major: u64, minor: u64) -> Self {
+        self.at_least(OPENCL_C, Version::new(major, minor))
+    }
+
+    /// Needs this compute capability or a later one.
+    pub fn compute_capability(self, major: u64, minor: u64) -> Self {
+        self.at_least(facts::COMPUTE_CAPABILITY, Version::new(major, minor))
+    }
+
+    fn at_least(self, fact: Fact, version: Version) -> Self {
+        self.with(fact, Comparison::AtLeast, Operand::Version(version, version.to_string()))
+    }
+
+    fn with(mut self, fact: Fact, comparison: Comparison, operand: Operand) -> Self {
+        self.conditions.push(Condition {
+            fact,
+            comparison,
+            alternatives: vec![operand],
+            negated: false,
+        });
+        self
+    }
+
+    /// The conditions that a device of this backend must meet before any others.
+    pub(super) fn defaults(&self, backend: Backend) -> &[Condition] {
+        static BUILT_IN: LazyLock<BTreeMap<Backend, Vec<Condition>>> = LazyLock::new(|| {
+            let mut defaults = BTreeMap::new();
+            for &backend in Backend::ALL {
+                let conditions = parse(backend.description().default_conditions());
+                defaults.insert(backend, conditions.expect("the defaults are tested"));
+            }
+            defaults
+        });
+        self.own_defaults.get(&backend).or(BUILT_IN.get(&backend)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The conditions and rules that are not the built-in ones, one for each line.
+    pub(super) fn described(&self) -> Vec<String> {
+        let mut lines: Vec<String> = self.conditions.iter().map(Condition::to_string).collect();
+        for (backend, conditions) in &self.own_defaults {
+            let conditions: Vec<String> = conditions.iter().map(Condition::to_string).collect();
+            let conditions =
+                if conditions.is_empty() { "none".into() } else { conditions.join(", ") };
+            lines.push(format!("defaults for {backend} ({conditions})"));
+        }
+        lines.extend(self.rules.described());
+        lines
+    }
+}

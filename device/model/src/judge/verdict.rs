@@ -1,0 +1,189 @@
+//! Whether one device is usable.
+
+use super::condition::{Outcome, evaluate_all};
+use super::refusal::{Refusal, RefusalCode};
+use super::requirements::{Backends, Requirements};
+use super::rules::{Rule, Rules};
+use crate::data::{Backend, Device, DriverStatus, Value};
+use crate::fact::Subject;
+
+/// Whether a device is usable, and if not, every reason.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict<'a> {
+    /// The device.
+    pub device: &'a Device,
+    /// Every requirement that it fails, each with the needed and the actual value.
+    pub refusals: Vec<Refusal>,
+    /// The text of each of `refusals`.
+    pub reasons: Vec<String>,
+    /// What could not be checked, which does not refuse it: a deny rule that needs an unknown
+    /// fact, or a default requirement on which an imported report is silent.
+    pub doubts: Vec<Refusal>,
+    /// The text of each of `doubts`.
+    pub unverified: Vec<String>,
+    /// For a usable device, the view of the same hardware that is offered in its place.
+    pub same_as: Option<&'a Device>,
+    pub(crate) denied_by: Vec<Rule>,
+    /// Equal for the views of one piece of hardware.
+    pub(crate) hardware: usize,
+}
+
+impl<'a> Verdict<'a> {
+    /// Whether the device meets the requirements.
+    pub fn is_usable(&self) -> bool {
+        self.refusals.is_empty()
+    }
+
+    /// Whether it is usable, and the preferred view of its hardware.
+    pub fn is_offered(&self) -> bool {
+        self.is_usable() && self.same_as.is_none()
+    }
+
+    /// Why it is not offered: its reasons, or the view that is offered instead.
+    pub fn why_not_offered(&self) -> Vec<String> {
+        let instead = self.same_as.map(|offered| format!("same hardware as {}", offered.id));
+        self.reasons.iter().cloned().chain(instead).collect()
+    }
+
+    pub(super) fn of(subject: Subject<'a>, requirements: &Requirements) -> Self {
+        let mut verdict = Self {
+            device: subject.device,
+            refusals: Vec::new(),
+            reasons: Vec::new(),
+            doubts: Vec::new(),
+            unverified: Vec::new(),
+            same_as: None,
+            denied_by: Vec::new(),
+            hardware: 0,
+        };
+        let is_allowed = requirements.rules.allows(subject) || Rules::built_in().allows(subject);
+        verdict.check_driver(subject, requirements);
+        verdict.check_defaults(subject, requirements);
+        if !is_allowed {
+            verdict.check_rules(subject, Rules::built_in());
+        }
+        verdict.follow_recorded_verdict(subject);
+        verdict.check_backend(requirements);
+        for condition in &requirements.conditions {
+            if condition.evaluate(subject) != Outcome::Holds {
+                verdict.refuse(condition.refusal(subject));
+            }
+        }
+        if !is_allowed {
+            verdict.check_rules(subject, &requirements.rules);
+        }
+        verdict.unverified = verdict.doubts.iter().map(Refusal::to_string).collect();
+        verdict
+    }
+
+    /// Adds a reason, unless it is there already.
+    fn refuse(&mut self, refusal: Refusal) {
+        let reason = refusal.to_string();
+        if !self.reasons.contains(&reason) {
+            self.reasons.push(reason);
+            self.refusals.push(refusal);
+        }
+    }
+
+    fn check_driver(
+        &mut self,
+        Subject { device, inventory }: Subject,
+        requirements: &Requirements,
+    ) {
+        let faulty = |name: &str, explanation: String| Refusal {
+            actual: Some(name.to_owned().into()),
+            ..Refusal::new(RefusalCode::FaultyDriver, "driver", explanation)
+        };
+        let driver = inventory.driver_of(device);
+        if let Some(driver) = driver.filter(|driver| driver.is_dangerous()) {
+            self.refuse(faulty(&driver.name, format!("{} {}", driver.name, driver.message)));
+            return;
+        }
+        if let Some(DriverStatus::Unknown(status)) = driver.map(|driver| driver.status) {
+            let explanation =
+                format!("its status is {}, which this release does not know", status.as_str());
+            self.doubts.push(Refusal::new(RefusalCode::Unknown, "driver", explanation));
+        }
+        // An engine that names its backends is promised devices that this process can open.
+        let will_be_opened =
+            matches!(requirements.backends, Backends::Named(_)) && inventory.workers().is_some();
+        if will_be_opened && let Some(obstacle) = inventory.obstacle_to_opening(device) {
+            let (culprit, fault) = (&obstacle.culprit.name, obstacle.fault);
+            self.refuse(faulty(culprit, format!("opening would load {culprit}, which {fault}")));
+        }
+    }
+
+    fn check_defaults(&mut self, subject: Subject, requirements: &Requirements) {
+        if let Backend::Unknown(name) = subject.device.backend {
+            let explanation = format!("this release does not know what {} needs", name.as_str());
+            self.doubts.push(Refusal::new(RefusalCode::Unknown, "backend", explanation));
+        }
+        for condition in requirements.defaults(subject.device.backend) {
+            match condition.evaluate(subject) {
+                Outcome::Holds => {}
+                // A report that is silent on a default has not shown the device to be unusable.
+                Outcome::Unknown if !subject.inventory.is_complete() => {
+                    self.doubts.push(condition.refusal(subject));
+                }
+                _ => self.refuse(condition.refusal(subject)),
+            }
+        }
+    }
+
+    fn check_rules(&mut self, subject: Subject, rules: &Rules) {
+        for rule in rules.deny_rules() {
+            let fact = || format!("rule {}", rule.id);
+            match evaluate_all(&rule.when, subject) {
+                Outcome::Fails => {}
+                Outcome::Holds => {
+                    self.refuse(Refusal::new(RefusalCode::Rule, fact(), &rule.reason));
+                    self.denied_by.push(rule.clone());
+                }
+                Outcome::Unknown => {
+                    let unknown =
+                        rule.when.iter().filter(|it| it.evaluate(subject) == Outcome::Unknown);
+                    let names: Vec<_> = unknown.map(|condition| condition.fact.name).collect();
+                    let explanation =
+                        format!("it may apply, but {} is unknown", names.join(" and "));
+                    self.doubts.push(Refusal::new(RefusalCode::Unknown, fact(), explanation));
+                }
+            }
+        }
+    }
+
+    /// Puts the verdict of the engine that wrote the report in place of the default one, since
+    /// that engine may have needed more or less than the defaults do.
+    fn follow_recorded_verdict(&mut self, Subject { device, inventory }: Subject) {
+        let Some(judgement) = &inventory.judgement else { return };
+        let recorded = judgement.refused.get(&device.id).map_or(&[][..], Vec::as_slice);
+        let by_default = std::mem::take(&mut self.refusals);
+        self.reasons.clear();
+        for reason in recorded {
+            let same = by_default.iter().find(|refusal| refusal.to_string() == *reason);
+            self.refuse(match same {
+                Some(refusal) => refusal.clone(),
+                None => Refusal::new(RefusalCode::Recorded, "", reason),
+            });
+        }
+        if recorded.is_empty() {
+            self.denied_by.clear();
+        }
+    }
+
+    fn check_backend(&mut self, requirements: &Requirements) {
+        let backend = self.device.backend;
+        let Some(accepted) = requirements.backends.accepted() else { return };
+        if accepted.contains(&backend) {
+            return;
+        }
+        let names: Vec<&str> = accepted.iter().map(|backend| backend.name()).collect();
+        let explanation = format!("needs {}, has {backend}", names.join(" or "));
+        self.refuse(Refusal {
+            operator: Some("="),
+            needed: Some(Value::from_iter(names)),
+            actual: Some(backend.name().into()),
+            ..Refusal::new(RefusalCode::Backend, "backend", explanation)
+        });
+    }
+}

@@ -1,0 +1,37 @@
+//! The data, property tables, conditions and diagnosis behind `rendercaps`. Nothing here calls a
+//! driver, so all of it works alike on this machine and on a stranger's report.
+//!
+//! Engines depend on the `rendercaps` crate, which re-exports the promised part of this one.
+//!
+//! Each module uses only those above it in the list below.
+#![forbid(unsafe_code)]
+
+pub mod text;
+
+mod data;
+
+pub mod property;
+
+mod fact;
+
+mod finding;
+
+pub mod backend;
+
+mod hardware;
+
+mod judge;
+
+mod diagnose;
+
+mod engine;
+
+pub use data::*;
+pub use diagnose::diagnose;
+pub use engine::{Opens, Row, SavedChoice, SavedChoiceError, View};
+pub use finding::{Finding, Severity};
+pub use hardware::Obstacle;
+pub use judge::{
+    ChoiceError, ConditionError, Listing, Refusal, RefusalCode, Requirements, Rules, RulesError,
+    Verdict,
+};

@@ -1,0 +1,183 @@
+//! What is known about each property: one table row gives its id, name, type, precondition and tags.
+//! The tables themselves are in the backends' folders.
+
+mod decode;
+mod parse;
+
+use crate::data::Version;
+
+/// Values and their names. Several tables can make up one set.
+pub type Names = &'static [(u64, &'static str)];
+
+/// How a driver encodes a property, and what it means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// A string.
+    Text,
+    /// A 32-bit boolean.
+    Bool,
+    /// A signed 32-bit number.
+    Int,
+    /// A 32-bit floating-point number.
+    Float,
+    /// An array of those.
+    Floats,
+    /// An unsigned number of this many bytes.
+    Number(usize),
+    /// A size in bytes, held in a number of this many bytes.
+    Bytes(usize),
+    /// An array of unsigned numbers of this many bytes each.
+    Numbers(usize),
+    /// A 64-bit set of flags.
+    Flags(Names),
+    /// An array of 64-bit sets of flags.
+    FlagSets(Names),
+    /// One 32-bit named value.
+    Enum(Names),
+    /// An array of named values of this many bytes each.
+    Enums(usize, Names),
+    /// A structure of 32-bit booleans, with the name of each.
+    Switches(&'static [&'static str]),
+    /// A packed `cl_version`.
+    Version,
+    /// The version of an Intel GPU's design, packed in Intel's own way.
+    IntelIpVersion,
+    /// An array of `cl_name_version`.
+    NameVersions,
+    /// An array of pointers to strings, which the worker has joined with spaces.
+    Strings,
+    /// An array of `cl_queue_family_properties_intel`, with the names of its two sets of flags
+    /// and the name for a family that can do everything.
+    QueueFamilies(Names, Names, &'static str),
+    /// A 16-byte UUID.
+    Uuid,
+    /// An 8-byte LUID.
+    Luid,
+    /// A `cl_device_pci_bus_info_khr`.
+    PciBusInfo,
+    /// A `cl_device_topology_amd`.
+    AmdTopology,
+}
+
+/// What a property is beyond its type, so that neither redaction nor `diff` guesses from its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tag {
+    /// It identifies one machine or card. It is redacted, and never compared.
+    Identifier(Identifier),
+    /// It says where a device sits, so it is never compared.
+    Place,
+    /// It changes by itself, so it is never compared. Only other programs' reports have these.
+    Reading,
+    /// The summary's driver version or memory stands for it, so it is not compared again.
+    Summarised,
+    /// It is text whose words are a set. Lists of names are sets without this tag.
+    Set,
+    /// It is the set of the device's extensions.
+    Extensions,
+    /// It lists the extensions once more, so it is compared only if those are equal.
+    RepeatsExtensions,
+    /// It is text that holds a version.
+    Version,
+    /// Each program words it in its own way or lists only a part, so it is compared only between
+    /// reports of one program.
+    Worded,
+}
+
+/// The sorts of identifiers, each of which has its own placeholders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Identifier {
+    /// A UUID.
+    Uuid,
+    /// Windows' id of an adapter.
+    Luid,
+    /// A serial number.
+    Serial,
+}
+
+/// One row of a property table.
+#[derive(Clone, Copy, Debug)]
+pub struct Property {
+    /// The number by which the driver is asked. Zero for facts that come from other calls.
+    pub id: u32,
+    /// The specification's name.
+    pub name: &'static str,
+    /// The encoding.
+    pub ty: Type,
+    /// Another name for the same property.
+    pub alias: Option<&'static str>,
+    tags: &'static [Tag],
+    since: Option<Version>,
+    before: Option<Version>,
+    extensions: &'static [&'static str],
+}
+
+/// A property that always applies.
+pub(crate) const fn row(id: u32, name: &'static str, ty: Type) -> Property {
+    Property { id, name, ty, alias: None, tags: &[], since: None, before: None, extensions: &[] }
+}
+
+impl Property {
+    pub(crate) const fn alias(mut self, name: &'static str) -> Self {
+        self.alias = Some(name);
+        self
+    }
+
+    pub(crate) const fn tagged(mut self, tags: &'static [Tag]) -> Self {
+        self.tags = tags;
+        self
+    }
+
+    /// Whether the row has this tag.
+    pub fn has(&self, tag: Tag) -> bool {
+        self.tags.contains(&tag)
+    }
+
+    /// The sort of identifier that it holds, if any.
+    pub fn identifier(&self) -> Option<Identifier> {
+        self.tags.iter().find_map(|tag| match tag {
+            Tag::Identifier(identifier) => Some(*identifier),
+            _ => None,
+        })
+    }
+
+    /// Whether its value is a set of names.
+    pub fn is_set(&self) -> bool {
+        use Type::{Enums, FlagSets, Flags, NameVersions, Strings, Switches};
+        self.has(Tag::Set)
+            || self.has(Tag::Extensions)
+            || matches!(
+                self.ty,
+                Flags(_) | FlagSets(_) | Enums(..) | Switches(_) | NameVersions | Strings
+            )
+    }
+
+    /// Applies from this version on.
+    pub(crate) const fn since(mut self, major: u64, minor: u64) -> Self {
+        self.since = Some(Version::new(major, minor));
+        self
+    }
+
+    /// Has another name from this version on.
+    pub(crate) const fn before(mut self, major: u64, minor: u64) -> Self {
+        self.before = Some(Version::new(major, minor));
+        self
+    }
+
+    /// Applies with any of these extensions, whatever the version.
+    pub(crate) const fn with(mut self, extensions: &'static [&'static str]) -> Self {
+        self.extensions = extensions;
+        self
+    }
+
+    /// Whether to ask a driver. One whose version is unreadable is asked for every core property.
+    pub fn applies(&self, version: Option<Version>, has: impl Fn(&str) -> bool) -> bool {
+        if let Some(before) = self.before {
+            return version.is_some_and(|version| version < before);
+        }
+        let by_version = match self.since {
+            Some(since) => version.is_none_or(|version| version >= since),
+            None => self.extensions.is_empty(),
+        };
+        by_version || self.extensions.iter().any(|extension| has(extension))
+    }
+}
