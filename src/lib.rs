@@ -22,25 +22,39 @@
 //! | Ask the drivers | [`probe`], or [`Probe`] for options |
 //! | Read someone's report | [`read`], [`read_file`] |
 //! | Filter devices | [`Requirements`], [`Rules`], [`Listing`] |
+//! | Fill a preferences page | [`Listing::rows`], [`SavedChoice`] |
 //! | Open one | [`Listing::open_first`], [`Inventory::open`], [`default_session`] |
 //! | Find the fastest | [`Benchmark`], [`Listing::rank_by`] |
 //! | Hand the choice to another program | [`Selection::variables`], [`ignore_earlier_selection`] |
 //! | Explain a missing GPU | [`diagnose`] |
+//! | Test an engine | [`init_in_test`], [`Inventory::made_up`] |
 //! | Write or compare reports | [`Report`], [`diff`] |
 //!
 //! The library never prints. Drivers' fates, scores and decisions go to the `log` crate.
 
+pub use rendercaps_device::handles::*;
 pub use rendercaps_device::{
-    Backend, Benchmark, ChoiceError, ConditionError, Controller, Device, DeviceNode, Driver,
-    DriverRole, DriverStatus, Finding, Inventory, Kind, Limits, Listing, LoadFault, Measurement,
-    OpenClSession, OpenError, Origin, PciAddress, Platform, Probe, Properties, RankError,
-    Requirements, Rules, RulesError, SelectError, Selection, Session, Severity, System, Value,
-    Vendor, Verdict, WorkerError, Workers, default_session, diagnose, ignore_earlier_selection,
-    init, init_without_faulty_drivers, opencl3, shutdown_default_session,
+    Benchmark, Cancel, DriverError, Measurement, OpenError, PassedOver, Probe, Progress, RankError,
+    SelectError, Selection, Session, WhyPassedOver, WorkerError, default_session,
+    default_session_with, ignore_earlier_selection, init, init_in_test,
+    init_without_faulty_drivers, shutdown_default_session,
 };
-#[cfg(feature = "cust")]
-pub use rendercaps_device::{CudaSession, cust};
+pub use rendercaps_model::{
+    Backend, ChoiceError, ConditionError, Controller, Device, DeviceNode, Driver, DriverRole,
+    DriverStatus, Finding, Inventory, Judgement, Kind, Listing, LoadFault, Obstacle, Opens, Origin,
+    PciAddress, Platform, Properties, Refusal, RefusalCode, Requirements, Row, Rules, RulesError,
+    SavedChoice, SavedChoiceError, Severity, System, UnknownName, Value, Vendor, Verdict, View,
+    Workers, diagnose,
+};
 pub use rendercaps_report::{Change, FORMAT_VERSION, ReadError, Report, diff, read, read_file};
+
+/// For programs that show devices and findings in a form of their own, as the command does.
+///
+/// The library's data is as the drivers gave it. These make it safe to print and to paste.
+pub mod display {
+    pub use rendercaps_model::text::{printable, shell_word, size};
+    pub use rendercaps_report::{Document, Redactor, Shown, ShownVerdict, diff_for_display};
+}
 
 /// Probes every backend with the default options. The program must have called [`init`].
 pub fn probe() -> Result<Inventory, WorkerError> {

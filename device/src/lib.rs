@@ -1,42 +1,56 @@
-//! The device model, driver probing, filtering, diagnosis and benchmark behind `rendercaps`.
+//! The code behind `rendercaps` that calls drivers: probing, benchmark, selection and opening.
 //!
 //! Engines depend on the `rendercaps` crate, which re-exports the promised part of this one.
 //!
-//! A [`Probe`] yields an [`Inventory`], which is plain data. [`Requirements::judge`] and
-//! [`diagnose`] are pure functions of it. Only benchmarking and opening go back to a driver.
+//! Each module uses only those above it in the list below.
 
-mod backend;
-mod bench;
-mod diagnose;
-mod judge;
-mod model;
-mod open;
-mod probe;
-#[doc(hidden)]
-pub mod property;
-mod select;
+mod driver_error;
+
+mod watch;
+
 mod system;
-#[doc(hidden)]
-pub mod text;
+
+mod library;
+
 mod worker;
 
-pub use backend::Backend;
-#[cfg(feature = "cust")]
-pub use backend::cuda::session::CudaSession;
-pub use backend::opencl::session::{Limits, OpenClSession};
-pub use bench::{Benchmark, Measurement};
-#[cfg(feature = "cust")]
-pub use cust;
-pub use diagnose::{Finding, Severity, diagnose};
-pub use judge::{ChoiceError, ConditionError, Listing, Requirements, Rules, RulesError, Verdict};
-pub use model::*;
+mod kernel;
+
+mod session;
+
+mod backend;
+
+mod measure;
+
+mod hook;
+
+mod keep_out;
+
+mod cache;
+
+mod probe;
+
+mod bench;
+
+mod open;
+
+mod select;
+
+/// What an open device of each backend gives an engine.
+pub mod handles {
+    pub use crate::backend::handles::*;
+}
+
+pub use bench::Benchmark;
+pub use driver_error::DriverError;
+pub use hook::{init, init_in_test};
+pub use measure::Measurement;
 pub use open::{
-    OpenError, RankError, Session, default_session, init_without_faulty_drivers,
+    RankError, default_session, default_session_with, init_without_faulty_drivers,
     shutdown_default_session,
 };
-pub use opencl3;
 pub use probe::Probe;
 pub use select::{SelectError, Selection, ignore_earlier_selection};
-#[doc(hidden)]
-pub use system::{host_name, user_names};
-pub use worker::{WorkerError, Workers, init};
+pub use session::{OpenError, PassedOver, Session, WhyPassedOver};
+pub use watch::{Cancel, Progress};
+pub use worker::WorkerError;

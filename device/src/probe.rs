@@ -1,15 +1,17 @@
 //! Probing this machine: every backend side by side, under one deadline.
 
-use std::collections::HashMap;
-use std::fmt;
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::text::printable;
-use crate::worker::{Launcher, WorkerError, Workers};
-use crate::{Backend, Inventory, system};
+use rendercaps_model::text::printable;
+use rendercaps_model::{Backend, Driver, Inventory, Workers};
+
+use crate::backend::implementation;
+use crate::watch::{Cancel, Progress, Watch};
+use crate::worker::{Launcher, WorkerError};
+use crate::{hook, keep_out, system};
 
 /// How long a driver may take before a user is told that it is being waited for.
 const NOTICEABLE: Duration = Duration::from_millis(500);
@@ -17,29 +19,13 @@ const NOTICEABLE: Duration = Duration::from_millis(500);
 /// first. Our own fact-finding starts after this, or as soon as one backend is done.
 const HEAD_START: Duration = Duration::from_millis(5);
 
-/// Told what is being waited for or worked on, whenever that may have changed.
-#[derive(Clone)]
-pub(crate) struct Progress(pub Arc<dyn Fn(&str) + Send + Sync>);
-
-impl Default for Progress {
-    fn default() -> Self {
-        Self(Arc::new(|_| {}))
-    }
-}
-
-impl fmt::Debug for Progress {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("Progress")
-    }
-}
-
 /// How to probe this machine.
 #[derive(Clone, Debug)]
 pub struct Probe {
     backends: Vec<Backend>,
     timeout: Duration,
     workers: Workers,
-    progress: Progress,
+    watch: Watch,
 }
 
 impl Default for Probe {
@@ -48,7 +34,7 @@ impl Default for Probe {
             backends: Backend::ALL.to_vec(),
             timeout: Duration::from_secs(20),
             workers: Workers::default(),
-            progress: Progress::default(),
+            watch: Watch::default(),
         }
     }
 }
@@ -78,9 +64,20 @@ impl Probe {
         self
     }
 
-    /// Calls `show` with the names of the drivers that are being waited for, while they are slow.
-    pub fn on_progress(mut self, show: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.progress = Progress(Arc::new(show));
+    /// Calls `listener` with the drivers that are being waited for, while they are slow.
+    pub fn on_event(mut self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.watch.listener = Some(Arc::new(listener));
+        self
+    }
+
+    /// As [`on_event`](Self::on_event), with each event as a line of text.
+    pub fn on_progress(self, show: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.on_event(move |progress| show(&progress.to_string()))
+    }
+
+    /// Lets another thread stop the probe, which then fails with [`WorkerError::Cancelled`].
+    pub fn cancel_with(mut self, cancel: &Cancel) -> Self {
+        self.watch.cancel = cancel.clone();
         self
     }
 
@@ -88,92 +85,66 @@ impl Probe {
     /// [`InProcess`](Workers::InProcess) it loads no driver in this process.
     pub fn run(&self) -> Result<Inventory, WorkerError> {
         let started = Instant::now();
-        let launcher = &Launcher::new(&self.workers, self.timeout)?;
-        let mut inventory = Inventory {
-            origin_version: Some(env!("CARGO_PKG_VERSION").to_owned()),
-            backends: self.backends.clone(),
-            workers: Some(self.workers.clone()),
-            ..Inventory::default()
-        };
-        thread::scope(|scope| {
-            let (finished, all_done) = channel();
-            let spawn = |backend: &Backend| {
-                let (implementation, finished) = (backend.implementation(), finished.clone());
-                thread::Builder::new().spawn_scoped(scope, move || {
-                    let found = implementation.probe(&launcher.crew());
-                    let _ = finished.send(());
-                    found
-                })
-            };
-            let (local, with_drivers): (Vec<_>, Vec<_>) =
-                self.backends.iter().partition(|backend| **backend == Backend::Cpu);
-            let threads = with_drivers.into_iter().map(spawn).collect::<Result<Vec<_>, _>>()?;
-            drop(finished);
+        let launcher = hook::launcher(&self.workers, self.timeout, &self.watch)?;
+        let collected = self.collect(&launcher);
+        launcher.fail_if_cancelled()?;
 
-            let _ = all_done.recv_timeout(HEAD_START);
-            inventory.system = system::collect(&launcher.variables);
-            for backend in local {
-                inventory.absorb(backend.implementation().probe(&launcher.crew())?);
-            }
-            while all_done.recv_timeout(NOTICEABLE) != Err(RecvTimeoutError::Disconnected) {
-                let awaited = launcher.awaited();
-                if started.elapsed() >= NOTICEABLE && !awaited.is_empty() {
-                    (self.progress.0)(&printable(&format!("waiting for {}", awaited.join(", "))));
-                }
-            }
-            for thread in threads {
-                inventory.absorb(
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
-                );
-            }
-            Ok::<_, WorkerError>(())
-        })?;
+        let mut inventory = collected?;
+        inventory.origin_version = Some(env!("CARGO_PKG_VERSION").to_owned());
+        inventory.backends.clone_from(&self.backends);
         inventory.summarize();
         inventory.share_display_use();
-        for driver in &inventory.drivers {
-            let level = if driver.is_dangerous() { log::Level::Warn } else { log::Level::Info };
-            let line = format_args!(
-                "{} driver {}: {} {}",
-                driver.backend, driver.name, driver.status, driver.message
-            );
-            log::log!(level, "{}", printable(line.to_string().trim_end()));
-        }
+        inventory.set_live(self.workers.clone(), keep_out::kept_out(&inventory));
+        inventory.drivers.iter().for_each(log_fate);
         log::info!("probed {} devices in {:.1?}", inventory.devices.len(), started.elapsed());
         Ok(inventory)
     }
+
+    /// Gives each backend that has drivers a thread, and meanwhile looks at the system on this one.
+    fn collect(&self, launcher: &Launcher) -> Result<Inventory, WorkerError> {
+        let (with_drivers, without): (Vec<Backend>, Vec<Backend>) =
+            self.backends.iter().partition(|backend| backend.needs_driver());
+        thread::scope(|scope| {
+            let (finished, all_done) = channel();
+            let mut threads = Vec::new();
+            for backend in with_drivers {
+                let finished = finished.clone();
+                threads.push(thread::Builder::new().spawn_scoped(scope, move || {
+                    let found = implementation(backend).probe(&launcher.crew());
+                    let _ = finished.send(());
+                    found
+                })?);
+            }
+            drop(finished);
+
+            let _ = all_done.recv_timeout(HEAD_START);
+            let mut inventory = Inventory::default();
+            inventory.system = system::collect(&launcher.variables);
+            for &backend in &self.backends {
+                implementation(backend).inspect(&mut inventory.system);
+            }
+            for backend in without {
+                inventory.absorb(implementation(backend).probe(&launcher.crew())?);
+            }
+
+            while all_done.recv_timeout(NOTICEABLE) != Err(RecvTimeoutError::Disconnected) {
+                let drivers = &launcher.awaited();
+                if launcher.elapsed() >= NOTICEABLE && !drivers.is_empty() {
+                    self.watch.tell(Progress::WaitingForDrivers { drivers });
+                }
+            }
+            for thread in threads {
+                let found = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                inventory.absorb(found?);
+            }
+            Ok(inventory)
+        })
+    }
 }
 
-impl Inventory {
-    /// Adds what one backend found.
-    fn absorb(&mut self, mut found: Inventory) {
-        for position in found.devices.iter_mut().filter_map(|device| device.platform.as_mut()) {
-            *position += self.platforms.len();
-        }
-        self.drivers.append(&mut found.drivers);
-        self.platforms.append(&mut found.platforms);
-        self.devices.append(&mut found.devices);
-        if !found.loader.is_empty() {
-            self.loader = found.loader;
-        }
-    }
-
-    /// OpenCL has no query for display use, but the kernel or NVML may know it for the same address.
-    fn share_display_use(&mut self) {
-        let by_kernel = self
-            .system
-            .controllers
-            .iter()
-            .filter_map(|controller| Some((controller.pci, controller.display?)));
-        let by_driver = self
-            .devices
-            .iter()
-            .filter_map(|device| Some((device.pci?, device.properties.flag("DISPLAY_ACTIVE")?)));
-        let known: HashMap<_, _> = by_kernel.chain(by_driver).collect();
-        for device in &mut self.devices {
-            if let Some(&active) = device.pci.and_then(|address| known.get(&address)) {
-                device.properties.set("DISPLAY_ACTIVE", active);
-                device.summarize();
-            }
-        }
-    }
+fn log_fate(driver: &Driver) {
+    let Driver { backend, name, status, message, .. } = driver;
+    let level = if driver.is_dangerous() { log::Level::Warn } else { log::Level::Info };
+    let line = format!("{backend} driver {name}: {status} {message}");
+    log::log!(level, "{}", printable(line.trim_end()));
 }

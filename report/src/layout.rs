@@ -1,11 +1,15 @@
 //! The text report's fixed lines and labels, which its writer and its reader share.
 
-use rendercaps_device::{
-    Backend, Controller, DeviceNode, Driver, DriverRole, DriverStatus, Inventory, Origin,
-    PciAddress, System,
+use rendercaps_model::property::Property;
+use rendercaps_model::{
+    Backend, Controller, Device, DeviceNode, Driver, DriverRole, DriverStatus, Inventory, Kind,
+    Origin, PciAddress, System,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+/// The version of every format that rendercaps writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 2;
 
 /// Followed by the format version.
 pub const MARKER: &str = "rendercaps report, format version ";
@@ -17,17 +21,25 @@ pub const UNKNOWN: &str = "<unknown>";
 pub const FAILED: &str = "<query failed: ";
 /// Its value is the index of an earlier device whose lines hold unless they are given again.
 pub const SAME_AS: &str = "Same as device";
+pub const INDEX: &str = "Index";
+/// A device's last line.
+pub const ID: &str = "Id";
+pub const TRUNCATED: &str = "Truncated";
+pub const VARIABLE: &str = "Variable";
+/// Its value is the backend whose loader's facts follow.
+pub const LOADER: &str = "Loader";
+/// The labels of an engine's requirements. Each refused device is followed by its reasons.
+pub const RUNS: &str = "Runs";
+pub const REQUIRES: &str = "Requires";
+pub const REFUSES: &str = "Refuses";
+pub const BECAUSE: &str = "Because";
 
 pub const ENGINE_HEADING: &str = "Engine:";
+pub const REQUIREMENTS_HEADING: &str = "Requirements:";
 pub const SYSTEM_HEADING: &str = "System:";
 pub const DRIVERS_HEADING: &str = "Drivers:";
 pub const VERDICTS_HEADING: &str = "Verdicts:";
 pub const PROBLEMS_HEADING: &str = "Problems:";
-
-/// A backend's name as Cycles spells it.
-pub fn title(backend: Backend) -> String {
-    backend.name().to_uppercase().replace("OPENCL", "OpenCL")
-}
 
 /// Cycles' labels, in its order, and the properties that they show.
 pub const CYCLES_PLATFORM: &[(&str, &str)] = &[
@@ -51,17 +63,41 @@ pub const CYCLES_DEVICE: &[(&str, &str)] = &[
 ];
 pub const CUDA_ATTRIBUTE: &str = "CU_DEVICE_ATTRIBUTE_";
 
-/// Whether Cycles prints the CUDA attribute with this id. It prints them in order of id, and
-/// leaves out the three of the PCI address.
-pub fn is_cycles_attribute(id: u32) -> bool {
-    (1..=85).contains(&id) && ![33, 34, 50].contains(&id)
+/// Whether the property is written as Cycles writes attributes, with tabs in place of a colon.
+pub fn is_attribute(name: &str) -> bool {
+    name.starts_with(CUDA_ATTRIBUTE)
+}
+
+/// Where an attribute's line stands. The lowest is the first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    /// Cycles' own lines come before those that it lacks.
+    is_further: bool,
+    id: u32,
+    is_alias: bool,
+}
+
+/// Cycles prints CUDA's attributes in order of id, without the three of the PCI address.
+pub fn place_of_attribute(row: Option<&Property>) -> Place {
+    let id = row.map_or(u32::MAX, |row| row.id);
+    let is_cycles_own = (1..=85).contains(&id) && ![33, 34, 50].contains(&id);
+    Place { is_further: !is_cycles_own, id, is_alias: false }
+}
+
+/// The old name under which Cycles prints an attribute once more, and the place of that line.
+pub fn alias_of_attribute(row: &Property) -> Option<(Place, &'static str)> {
+    let place = place_of_attribute(Some(row));
+    // The three aliases for layered textures stand together, after the third.
+    let id = if (27..=29).contains(&row.id) { 29 } else { row.id };
+    (!place.is_further).then_some((Place { id, is_alias: true, ..place }, row.alias?))
 }
 
 /// One labelled line of a record, or one for each item if the field is a list.
 pub struct Field<Record> {
     pub label: &'static str,
     pub get: fn(&Record) -> Vec<String>,
-    pub set: fn(&mut Record, &str),
+    /// Returns false if the text is no value of the field's type.
+    pub set: fn(&mut Record, &str) -> bool,
 }
 
 macro_rules! fields {
@@ -85,6 +121,24 @@ pub const SYSTEM: &[Field<System>] = fields! {
     "WSL" => wsl,
     "NVIDIA kernel module" => nvidia_kernel_module,
     "Unregistered library" => unregistered_libraries,
+};
+/// For the devices of all but the core backends, whose properties every release knows.
+pub const SUMMARY: &[Field<Device>] = fields! {
+    "Kind" => kind,
+    "Vendor" => vendor,
+    "Architecture" => architecture,
+    "Memory in bytes" => memory_bytes,
+    "Largest buffer in bytes" => max_buffer_bytes,
+    "Compute units" => compute_units,
+    "PCI address" => pci,
+    "Double precision" => fp64,
+    "Half precision" => fp16,
+    "Images" => images,
+    "Ray tracing" => ray_tracing,
+    "Integrated" => integrated,
+    "Display" => display,
+    "Driver" => driver,
+    "Driver version" => driver_version,
 };
 /// In each of the following, the first label starts a new record.
 pub const CONTROLLER: &[Field<Controller>] = fields! {
@@ -110,6 +164,7 @@ pub const DRIVER: &[Field<Driver>] = fields! {
     "Path" => path,
     "Version" => version,
     "Variable" => variable,
+    "Call" => call,
     "Error code" => code,
     "Load fault" => load_fault,
     "Duplicate of" => duplicate_of,
@@ -120,7 +175,7 @@ pub const DRIVER: &[Field<Driver>] = fields! {
 /// A field's values as the text after their labels, spelled as in JSON but without quotes.
 trait Lines {
     fn lines(&self) -> Vec<String>;
-    fn absorb(&mut self, text: &str);
+    fn absorb(&mut self, text: &str) -> bool;
 }
 
 fn spelled(value: &impl Serialize) -> Option<String> {
@@ -138,8 +193,9 @@ impl<T: Serialize + DeserializeOwned> Lines for Option<T> {
     fn lines(&self) -> Vec<String> {
         self.iter().filter_map(spelled).collect()
     }
-    fn absorb(&mut self, text: &str) {
+    fn absorb(&mut self, text: &str) -> bool {
         *self = understood(text);
+        self.is_some()
     }
 }
 
@@ -147,8 +203,9 @@ impl Lines for Vec<String> {
     fn lines(&self) -> Vec<String> {
         self.clone()
     }
-    fn absorb(&mut self, text: &str) {
+    fn absorb(&mut self, text: &str) -> bool {
         self.push(text.to_owned());
+        true
     }
 }
 
@@ -158,12 +215,12 @@ macro_rules! single_line {
             fn lines(&self) -> Vec<String> {
                 spelled(self).into_iter().collect()
             }
-            fn absorb(&mut self, text: &str) {
-                if let Some(value) = understood(text) {
-                    *self = value;
-                }
+            fn absorb(&mut self, text: &str) -> bool {
+                let Some(value) = understood(text) else { return false };
+                *self = value;
+                true
             }
         }
     )+};
 }
-single_line!(String, bool, Backend, DriverRole, DriverStatus, Origin, PciAddress);
+single_line!(String, bool, Backend, DriverRole, DriverStatus, Kind, Origin, PciAddress);

@@ -1,8 +1,8 @@
 //! The capability report, as an engine asks for it.
 
-use rendercaps_device::{Inventory, Requirements};
+use rendercaps_model::{Inventory, Requirements};
 
-use crate::Shown;
+use crate::shown::Shown;
 use crate::write::text::Writer;
 use crate::write::{json, markdown};
 
@@ -16,9 +16,14 @@ pub struct Report {
 }
 
 impl Report {
-    /// The report of `inventory`, with verdicts under the default requirements.
+    /// The report of `inventory`, with verdicts for every backend under the default requirements.
     pub fn new(inventory: Inventory) -> Self {
-        Self { inventory, requirements: Requirements::new(), redact: true, indent: "\t".to_owned() }
+        Self {
+            inventory,
+            requirements: Requirements::new().any_backend(),
+            redact: true,
+            indent: "\t".to_owned(),
+        }
     }
 
     /// Whether to replace UUIDs, serial numbers, home folders, and user and host names.
@@ -33,7 +38,8 @@ impl Report {
         self
     }
 
-    /// The requirements behind the verdicts.
+    /// The requirements behind the verdicts. The report carries them, so that it gives the same
+    /// verdicts when it is read again.
     pub fn requirements(mut self, requirements: Requirements) -> Self {
         self.requirements = requirements;
         self

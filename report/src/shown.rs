@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use rendercaps_device::{Device, Finding, Inventory, Requirements, diagnose};
+use rendercaps_model::{Device, Finding, Inventory, Listing, Requirements, Verdict, diagnose};
 use serde::Serialize;
 
-use crate::Redactor;
+use crate::redact::Redactor;
 
 /// What every writer and command shows. It is free of control characters, and redacted if asked.
+#[non_exhaustive]
 pub struct Shown {
-    /// The inventory.
+    /// The inventory, with the requirements and their verdicts unless those are the default ones.
     pub inventory: Inventory,
     /// In the order of a listing, each with its device's position in the inventory.
     pub verdicts: Vec<(usize, ShownVerdict)>,
@@ -20,48 +21,43 @@ pub struct Shown {
 /// Whether a device is offered, and why not.
 #[derive(Clone, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Verdict"))]
+#[non_exhaustive]
 pub struct ShownVerdict {
     /// Whether it meets the requirements and is the preferred view of its hardware.
     pub usable: bool,
     /// Every reason why not.
     pub reasons: Vec<String>,
-    /// The default requirements on which an imported report is silent.
+    /// The requirements and rules that could not be checked.
     pub unverified: Vec<String>,
+    /// The facts that `unverified` is about.
+    #[serde(skip)]
+    pub unverified_facts: Vec<String>,
     /// If it meets the requirements, the id of the view that is offered in its place.
     pub same_as: Option<String>,
 }
 
 impl Shown {
-    /// Judges and diagnoses `inventory`.
+    /// Judges and diagnoses `inventory`, and only then redacts it, so that nobody's name can
+    /// change a verdict or a finding.
     pub fn new(mut inventory: Inventory, requirements: &Requirements, redact: bool) -> Self {
-        let mut redactor = Redactor::new(redact);
-        // Findings quote paths and messages, so those go first. Conditions may name a UUID, so
-        // the properties go last.
-        redactor.context(&mut inventory);
         let listing = requirements.judge(&inventory);
         let mut findings = diagnose(&listing);
-        let positions: HashMap<*const Device, usize> =
-            inventory.devices.iter().map(std::ptr::from_ref).zip(0..).collect();
-        let shown = listing.verdicts().iter().map(|verdict| {
-            let same_as = verdict.same_as.map(|offered| offered.id.clone());
-            let shown = ShownVerdict {
-                usable: verdict.is_offered(),
-                reasons: verdict.why_not_offered(),
-                unverified: verdict.unverified.clone(),
-                same_as,
-            };
-            (positions[&std::ptr::from_ref(verdict.device)], shown)
-        });
-        let mut verdicts: Vec<_> = shown.collect();
+        let mut verdicts = verdicts_of(&listing);
+        inventory.judgement = listing.judgement();
 
-        let in_verdicts = verdicts.iter_mut().flat_map(|(_, it)| {
-            it.reasons.iter_mut().chain(&mut it.unverified).chain(&mut it.same_as)
-        });
-        let in_findings = findings
-            .iter_mut()
-            .flat_map(|it| it.evidence.iter_mut().chain([&mut it.message, &mut it.fix]));
-        in_verdicts.chain(in_findings).for_each(|text| redactor.about_device(text));
-        redactor.all_properties(&mut inventory);
+        let mut redactor = Redactor::new(redact);
+        redactor.inventory(&mut inventory);
+        for finding in &mut findings {
+            redactor.finding(finding);
+        }
+        for (_, verdict) in &mut verdicts {
+            for text in verdict.reasons.iter_mut().chain(&mut verdict.unverified) {
+                redactor.conclusion(text);
+            }
+            if let Some(id) = &mut verdict.same_as {
+                redactor.about_device(id);
+            }
+        }
         Self { inventory, verdicts, findings }
     }
 
@@ -71,4 +67,21 @@ impl Shown {
             .iter()
             .map(|(position, verdict)| (&self.inventory.devices[*position], verdict))
     }
+}
+
+fn verdicts_of(listing: &Listing) -> Vec<(usize, ShownVerdict)> {
+    let devices = &listing.inventory().devices;
+    let positions: HashMap<*const Device, usize> =
+        devices.iter().map(std::ptr::from_ref).zip(0..).collect();
+    let shown = |verdict: &Verdict| ShownVerdict {
+        usable: verdict.is_offered(),
+        reasons: verdict.why_not_offered(),
+        unverified: verdict.unverified.clone(),
+        unverified_facts: verdict.doubts.iter().map(|doubt| doubt.fact.clone()).collect(),
+        same_as: verdict.same_as.map(|offered| offered.id.clone()),
+    };
+    let verdicts = listing.verdicts().iter();
+    verdicts
+        .map(|verdict| (positions[&std::ptr::from_ref(verdict.device)], shown(verdict)))
+        .collect()
 }

@@ -18,7 +18,7 @@ Examples:
   rendercaps --debug-capabilities              Print the full report
   rendercaps doctor                            Find out why a GPU is missing
   rendercaps report --format markdown          Write a bug report to paste
-  rendercaps list --require 'memory>=8GiB'     Filter devices
+  rendercaps list --require 'memory>=6GiB'     Filter devices
   eval \"$(rendercaps select --env)\"            Render on the fastest device
   rendercaps diff last-week.json               See what has changed here
 
@@ -160,15 +160,17 @@ pub struct RuleFiles {
 
 impl RuleFiles {
     pub fn requirements(&self) -> Result<Requirements, Error> {
-        self.rules.iter().try_fold(Requirements::new(), |requirements, file| {
-            Ok(requirements.rules(Rules::load(file)?))
-        })
+        let mut requirements = Requirements::new().any_backend();
+        for file in &self.rules {
+            requirements = requirements.rules(Rules::load(file)?);
+        }
+        Ok(requirements)
     }
 }
 
 #[derive(Args, Default, PartialEq)]
 pub struct Filter {
-    /// Conditions that must all hold, such as 'memory>=8GiB,fp64,!display' (repeatable)
+    /// Conditions that must all hold, such as 'memory>=6GiB,fp64,!display' (repeatable)
     #[arg(long, value_name = "CONDITIONS")]
     require: Vec<String>,
     #[command(flatten)]

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use rendercaps::display::Redactor;
 use rendercaps::{FORMAT_VERSION, Inventory, Measurement};
-use rendercaps_report::Redactor;
 use schemars::JsonSchema;
 use serde::Serialize;
 

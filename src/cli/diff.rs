@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use rendercaps::display::size;
 use rendercaps::{Change, FORMAT_VERSION, Value};
-use rendercaps_device::text::size;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -38,7 +38,7 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
     if !before.backends.iter().any(|backend| after.backends.contains(backend)) {
         note(common, "the two reports cover different backends, so no devices could be compared");
     }
-    let changes = rendercaps_report::diff_for_display(&before, &after, common.redact());
+    let changes = rendercaps::display::diff_for_display(&before, &after, common.redact());
     if common.is_json() {
         output::print_json(&Document { format_version: FORMAT_VERSION, changes: &changes })?;
     } else if changes.is_empty() {

@@ -3,8 +3,8 @@
 use std::io;
 use std::path::Path;
 
+use rendercaps::display::printable;
 use rendercaps::{ChoiceError, ConditionError, ReadError, RulesError, SelectError, WorkerError};
-use rendercaps_device::text::printable;
 
 use super::Answer;
 

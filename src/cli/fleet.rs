@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use rendercaps::Requirements;
-use rendercaps_report::{Redactor, Shown};
+use rendercaps::display::{Redactor, Shown};
 
 use super::{Answer, Common, Error, complain, input};
 

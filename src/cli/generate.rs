@@ -82,7 +82,7 @@ fn schema(output: Output) -> schemars::Schema {
         SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>()
     }
     match output {
-        Output::Report => of::<rendercaps_report::Document>(),
+        Output::Report => of::<rendercaps::display::Document>(),
         Output::List => of::<list::Document<Vec<list::Row>>>(),
         Output::Groups => of::<list::Groups>(),
         Output::Bench => of::<bench::Document>(),

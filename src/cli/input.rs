@@ -23,9 +23,7 @@ fn read(common: &Common, path: &Path) -> Result<Inventory, Error> {
     };
     let mut inventory = read.map_err(|cause| Error::Read { file: name_of(path), cause })?;
     if !common.backends.is_empty() {
-        inventory.backends.retain(|backend| common.backends.contains(backend));
-        inventory.drivers.retain(|driver| common.backends.contains(&driver.backend));
-        inventory.devices.retain(|device| common.backends.contains(&device.backend));
+        inventory.keep_backends(&common.backends);
     }
     Ok(inventory)
 }
@@ -36,7 +34,7 @@ fn mention_gaps(common: &Common, path: &Path, inventory: &Inventory) {
         .truncated
         .then_some("The report is cut short (truncated), so devices and facts may be missing.");
     for gap in cut.into_iter().chain(inventory.notes.iter().map(String::as_str)) {
-        note(common, &format!("{}: {}", name_of(path), rendercaps_device::text::printable(gap)));
+        note(common, &format!("{}: {}", name_of(path), rendercaps::display::printable(gap)));
     }
 }
 

@@ -5,9 +5,9 @@ mod group;
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 
+use rendercaps::display::ShownVerdict;
+use rendercaps::display::size;
 use rendercaps::{Device, FORMAT_VERSION, Severity};
-use rendercaps_device::text::size;
-use rendercaps_report::ShownVerdict;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -22,7 +22,7 @@ use super::{Answer, Common, Error, note};
 pub const EXAMPLES: &str = "\
 Examples:
   rendercaps list --all
-  rendercaps list --require 'kind=gpu,memory>=8GiB,!display'
+  rendercaps list --require 'kind=gpu,memory>=6GiB,!display'
   rendercaps list --from reports/*.json --require 'fp64,images'
   rendercaps list --from reports/*.json --group";
 
@@ -161,10 +161,8 @@ fn print_table(_: &Common, rows: &[Row]) -> Result<(), Error> {
         if device.display == Some(true) {
             name.push_str(" (display)");
         }
-        if !verdict.unverified.is_empty() {
-            let facts: Vec<_> =
-                verdict.unverified.iter().filter_map(|reason| reason.split(':').next()).collect();
-            name.push_str(&format!(" (unverified: {})", facts.join(", ")));
+        if !verdict.unverified_facts.is_empty() {
+            name.push_str(&format!(" (unverified: {})", verdict.unverified_facts.join(", ")));
         }
         let memory = device.memory_bytes.map_or("unknown".to_owned(), size);
         vec![

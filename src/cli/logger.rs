@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
 use log::{LevelFilter, Log, Metadata, Record};
-use rendercaps_report::Redactor;
+use rendercaps::display::Redactor;
 
 struct Logger(Mutex<Redactor>);
 

@@ -22,7 +22,7 @@ use std::process::ExitCode;
 use arguments::{Cli, Command, Common};
 use clap::builder::styling::Style;
 use error::Error;
-use rendercaps_report::Redactor;
+use rendercaps::display::Redactor;
 
 /// How a command ended. The discriminant is the exit status.
 #[derive(Clone, Copy, PartialEq)]
@@ -71,7 +71,6 @@ fn remark(common: &Common, style: Style, label: &str, text: &str) {
     let mut redactor = Redactor::new(common.redact());
     let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
     for line in &mut lines {
-        redactor.file_name(line);
         redactor.about_device(line);
     }
     // There is nowhere left to report a failure to write here.

@@ -90,7 +90,7 @@ impl Spinner {
         move |message| {
             if enabled {
                 let mut message = message.to_owned();
-                rendercaps_report::Redactor::new(redact).file_name(&mut message);
+                rendercaps::display::Redactor::new(redact).file_name(&mut message);
                 let bar = bar.get_or_init(|| ProgressBar::new_spinner().with_style(style()));
                 bar.set_message(message);
                 bar.tick();

@@ -1,8 +1,8 @@
 //! `rendercaps select`.
 
+use rendercaps::display::Redactor;
+use rendercaps::display::shell_word;
 use rendercaps::{Device, FORMAT_VERSION};
-use rendercaps_device::text::shell_word;
-use rendercaps_report::Redactor;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -12,7 +12,7 @@ use super::{Answer, Common, Error, input, note};
 
 pub const EXAMPLES: &str = "\
 Examples:
-  rendercaps select --require 'memory>=8GiB'
+  rendercaps select --require 'memory>=6GiB'
   eval \"$(rendercaps select --env)\"
 
 Scores are kept in RENDERCAPS_CACHE_DIR, or else in the user's cache folder.";

@@ -136,7 +136,7 @@ fn property_ids_agree_with_the_khronos_headers() {
         Some((words.next()?, u32::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?))
     });
     let defined: HashMap<_, _> = defined.collect();
-    let known = rendercaps_device::property::all()
+    let known = rendercaps_model::backend::all_properties()
         .filter_map(|(_, row)| Some((row, defined.get(row.name)?)));
     assert!(known.inspect(|(row, id)| assert_eq!(row.id, **id, "{}", row.name)).count() > 180);
 }

@@ -5,7 +5,10 @@ use crate::prelude::*;
 #[test]
 fn nothing_that_may_be_pasted_holds_an_identifier_a_home_or_a_name() {
     let mut machine = machine_with_loader!();
-    let (uuid, host) = (uuid_for(1), rendercaps_device::host_name().unwrap());
+    let (uuid, host) = (
+        uuid_for(1),
+        std::fs::read_to_string("/proc/sys/kernel/hostname").unwrap().trim().to_owned(),
+    );
     let gossip = format!(
         "marguerite@{host} GPU-{uuid} {} /Users/fernand/x C:\\Users\\gaston\\y fernand serial number: 1650123456\n",
         uuid.to_uppercase().replace('-', "")
@@ -145,4 +148,44 @@ fn a_forged_report_cannot_put_control_characters_in_any_output() {
             );
         }
     }
+}
+
+#[test]
+fn a_name_goes_in_any_case_and_with_or_without_its_domain() {
+    for account in ["wu@studio.example", r"STUDIO\wu"] {
+        let mut machine = Machine::new();
+        machine.set("USER", account);
+        machine.set("OPENCL_LAYERS", r"/scratch/WU/a.so:/home/STUDIO/li/b.so;\\FILER\share\c.dll");
+        let shown = &machine.json(&["report"])["system"]["variables"]["OPENCL_LAYERS"];
+        assert_eq!(shown, r"/scratch/<user>/a.so:<home>/b.so;\\<host>\share\c.dll");
+    }
+}
+
+#[test]
+fn the_users_own_name_changes_no_finding() {
+    let mut machine = machine_with_loader!();
+    let library = machine.icd("nvidia", icd("Twice", [gpu("A")]));
+    machine.write("vendors/again.icd", library);
+    machine.icd("bad", driver_of([]).with("load", Action::Crash));
+    let expected = machine.json(&["doctor", "--no-redact"]);
+    assert_contains!(expected, "icd-duplicate");
+    assert_contains!(expected, "vendors/nvidia.icd");
+    for user in ["nvidia", "icd", "update", "same"] {
+        machine.set("USER", user);
+        assert_eq!(machine.json(&["doctor"]), expected, "{user}");
+        let saved = machine.write("saved", machine.run(&["report"]).out);
+        assert_eq!(machine.json(&["doctor", "--from", &saved]), expected, "{user}");
+    }
+}
+
+#[test]
+fn a_line_that_is_kept_under_its_own_label_is_redacted_like_a_message() {
+    let machine = Machine::new();
+    let clinfo = std::fs::read_to_string(data("h100/clinfo.txt")).unwrap();
+    let line = "  Cache of /home/mallory                          mallory's, not Marguerite's\n";
+    let edited = clinfo.replacen("  Max compute units", &format!("{line}  Max compute units"), 1);
+    let saved =
+        machine.write("edited.txt", edited.replace("mallory's", "/home/mallory/x, mallory's"));
+    let shown = machine.run(&["report", "--from", &saved]).out;
+    assert_contains!(shown, "Cache of <home>: <home>/x, <user>'s, not <user>'s");
 }

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use rendercaps::{Inventory, PciAddress, Properties, Value};
-use rendercaps_device::property::{self, Type};
+use rendercaps_model::backend::find_property;
+use rendercaps_model::property::Type;
 
 use super::{Answer, Answers, Compute, CudaDevice, Description, OpenClDevice, Platform, data};
 
@@ -70,12 +71,12 @@ fn encode(ty: Type, value: &Value) -> Vec<u8> {
 }
 
 fn answers(properties: &Properties) -> Answers {
-    let known = properties.iter().filter_map(|(name, value)| Some((property::find(name)?, value)));
+    let known = properties.iter().filter_map(|(name, value)| Some((find_property(name)?, value)));
     known.map(|(row, value)| (row.id, Answer::Bytes(encode(row.ty, value)))).collect()
 }
 
 pub fn id_of(name: &str) -> u32 {
-    property::find(name).unwrap().id
+    find_property(name).unwrap().id
 }
 
 /// Changes to the answers of a platform or a device.
@@ -84,7 +85,7 @@ pub trait Answering: Sized {
 
     /// Sets a property from its text in a report.
     fn set(self, name: &str, text: &str) -> Self {
-        let ty = property::find(name).unwrap().ty;
+        let ty = find_property(name).unwrap().ty;
         self.answer(name, Answer::Bytes(encode(ty, &ty.parse(text).unwrap())))
     }
 

@@ -1,8 +1,9 @@
 //! Finding a probed device again in another process, where its index may differ.
 
+use rendercaps_model::{Backend, Device, Inventory, PciAddress, Platform};
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Device, Inventory, PciAddress, Platform};
+use crate::driver_error::DriverError;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Marks {
@@ -13,13 +14,13 @@ struct Marks {
 }
 
 impl Marks {
-    fn of(device: &Device, platform: Option<&Platform>) -> Self {
+    /// Only from the device's own answers, since the other process sees no other view of it.
+    fn of(device: &mut Device, platform: Option<&Platform>) -> Self {
+        device.summarize();
         // These travel on a command line, whose length is limited.
         let short = |text: Option<&str>| text.unwrap_or_default().chars().take(200).collect();
         Self {
-            platform: platform.map(|platform| {
-                (short(platform.name()), short(platform.properties.text("CL_PLATFORM_VERSION")))
-            }),
+            platform: platform.map(|platform| (short(platform.name()), short(platform.version()))),
             name: short(Some(&device.name)),
             uuid: device.uuid().map(str::to_owned),
             pci: device.pci,
@@ -30,7 +31,6 @@ impl Marks {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub backend: Backend,
-    pub id: String,
     marks: Marks,
     /// How many earlier devices have the same marks, where a driver gives no UUID or address.
     twins_before: usize,
@@ -38,23 +38,24 @@ pub(crate) struct Identity {
 
 impl Identity {
     pub fn of(device: &Device, inventory: &Inventory) -> Self {
-        let marks = Marks::of(device, inventory.platform_of(device));
+        let marks_of =
+            |device: &Device| Marks::of(&mut device.clone(), inventory.platform_of(device));
+        let marks = marks_of(device);
         let earlier = inventory.devices.iter().take_while(|other| other.id != device.id);
         let twins_before = earlier
             .filter(|other| other.backend == device.backend && other.platform == device.platform)
-            .filter(|other| Marks::of(other, inventory.platform_of(other)) == marks)
+            .filter(|other| other.uuid() == device.uuid() && marks_of(other) == marks)
             .count();
-        Self { backend: device.backend, id: device.id.clone(), marks, twins_before }
+        Self { backend: device.backend, marks, twins_before }
     }
 
     /// Whether `device`, with its properties as this process sees them, has the marks.
     pub fn matches(&self, device: &mut Device, platform: Option<&Platform>) -> bool {
-        device.summarize();
         Marks::of(device, platform) == self.marks
     }
 
     /// Picks this device among those that match.
-    pub fn pick<T>(&self, mut matching: impl Iterator<Item = T>) -> Result<T, String> {
-        matching.nth(self.twins_before).ok_or_else(|| "its driver no longer offers it".to_owned())
+    pub fn pick<T>(&self, mut matching: impl Iterator<Item = T>) -> Result<T, DriverError> {
+        matching.nth(self.twins_before).ok_or_else(|| "its driver no longer offers it".into())
     }
 }

@@ -1,9 +1,13 @@
-//! The process-wide default session.
+//! What a whole process shares: its default session, and the hook that keeps faulty drivers out.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{OpenError, Session};
-use crate::{Inventory, Probe, Requirements};
+use rendercaps_model::{Inventory, Requirements};
+
+use crate::probe::Probe;
+use crate::session::{OpenError, Session};
+use crate::worker::{WorkerError, ran_in_process};
+use crate::{hook, keep_out};
 
 struct State {
     /// The hook's probe, so that a driver that hangs is waited for only once.
@@ -16,22 +20,58 @@ fn state() -> MutexGuard<'static, State> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn remember(inventory: &Inventory) {
+/// The hook to call first thing in `main`, in place of [`init`](crate::init), for an engine that
+/// wants the healthy drivers to open beside a faulty one. It returns the probe's inventory.
+///
+/// If a driver crashes, hangs or conflicts with another, this sets its loader's variables so that
+/// only the healthy ones are loaded. Later reports still show every driver. Where a loader cannot
+/// be narrowed, as OpenCL's on Windows and macOS, opening keeps returning an error. So it does with
+/// [`Workers::InProcess`](rendercaps_model::Workers::InProcess), which has loaded the drivers
+/// already and may have left their threads running.
+///
+/// # Safety
+///
+/// It may change the environment, so the program must not have started other threads, nor used a
+/// GPU's API.
+pub unsafe fn init_without_faulty_drivers(probe: &Probe) -> Result<Inventory, WorkerError> {
+    hook::init();
+    let mut inventory = probe.run()?;
+    if let Some(workers) = inventory.workers().cloned()
+        && !ran_in_process()
+    {
+        // SAFETY: the caller has no threads, no driver has run in this process, and our threads
+        // that linger only wait on pipes and children.
+        unsafe { keep_out::narrow_loaders(&inventory) };
+        inventory.set_live(workers, keep_out::kept_out(&inventory));
+    }
     state().probed = Some(inventory.clone());
+    Ok(inventory)
 }
 
 /// The process's default session, made on first use and shared by all threads.
 ///
-/// It is [`Listing::open_first`](crate::Listing::open_first) under the default requirements, so it
-/// never benchmarks. After a failure the next call tries again.
+/// It is `open_first` under the default requirements, so it never benchmarks. After a failure the
+/// next call tries again. It needs the hook in `main`.
 pub fn default_session() -> Result<Arc<Session>, OpenError> {
+    default_session_with(&Probe::new(), &Requirements::new())
+}
+
+/// As [`default_session`], but if this call makes the session, it does so with these. A plug-in
+/// names its helper program in `probe`, and then needs no hook.
+pub fn default_session_with(
+    probe: &Probe,
+    requirements: &Requirements,
+) -> Result<Arc<Session>, OpenError> {
     // Held throughout, so that threads that arrive together wait for one session.
     let mut state = state();
     if let Some(session) = &state.session {
         return Ok(session.clone());
     }
-    let inventory = state.probed.take().map_or_else(|| Probe::new().run(), Ok)?;
-    let session = Arc::new(Requirements::new().judge(&inventory).open_first()?);
+    let inventory = match state.probed.take() {
+        Some(inventory) => inventory,
+        None => probe.run()?,
+    };
+    let session = Arc::new(requirements.judge(&inventory).open_first()?);
     Ok(state.session.insert(session).clone())
 }
 

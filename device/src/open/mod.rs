@@ -1,55 +1,17 @@
 //! Opening a device in the engine's own process.
 
 mod default;
-mod guard;
+mod first;
 
-pub use default::{default_session, shutdown_default_session};
-pub(crate) use guard::check_guard;
-pub use guard::init_without_faulty_drivers;
+pub use default::{
+    default_session, default_session_with, init_without_faulty_drivers, shutdown_default_session,
+};
+use rendercaps_model::{Backend, Device, Inventory, Listing, Opens};
 
-use crate::backend::Identity;
-use crate::judge::device_in_environment;
-use crate::select::outdate_score;
-use crate::{ChoiceError, Device, Inventory, Kind, Listing, OpenClSession, WorkerError};
-
-/// Why a device could not be opened.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum OpenError {
-    /// Opening would load a driver that the probe saw crash, hang or conflict with another.
-    #[error("cannot open {id}: that would load {culprit}, which {fault}")]
-    FaultyDriver {
-        /// The device.
-        id: String,
-        /// The driver's name in the inventory.
-        culprit: String,
-        /// What it did in the probe.
-        fault: String,
-    },
-    /// The driver refused, or no longer offers the device.
-    #[error("cannot open {id}: {cause}")]
-    Driver {
-        /// The device.
-        id: String,
-        /// What went wrong.
-        cause: String,
-    },
-    /// CUDA devices open only with the `cust` feature.
-    #[error("cannot open {id}: rendercaps was built without its `cust` feature")]
-    NeedsCust {
-        /// The device.
-        id: String,
-    },
-    /// The inventory was read from a report, so its devices are not on this machine.
-    #[error("the devices of a saved report cannot be opened or measured")]
-    NotLive,
-    /// No usable device was named, or none exists.
-    #[error(transparent)]
-    Choice(#[from] ChoiceError),
-    /// The machine could not be probed.
-    #[error(transparent)]
-    Worker(#[from] WorkerError),
-}
+use crate::backend::{Identity, implementation};
+use crate::cache::outdate_score;
+use crate::session::{OpenError, Session};
+use crate::system::variables::device_in_environment;
 
 /// Why a caller's benchmark gave a device no score.
 #[derive(Debug, thiserror::Error)]
@@ -66,124 +28,113 @@ pub enum RankError<E> {
     NotFinite,
 }
 
-#[derive(Debug)]
-pub(crate) enum Handle {
-    Cpu,
-    OpenCl(OpenClSession),
-    #[cfg(feature = "cust")]
-    Cuda(crate::CudaSession),
-}
+impl Opens<Session> for Inventory {
+    type Error = OpenError;
+    type RankError<E> = RankError<E>;
 
-/// An open device. Dropping it releases the context and the queue.
-#[derive(Debug)]
-pub struct Session {
-    device: Device,
-    handle: Handle,
-}
-
-impl Session {
-    /// The device. The native CPU has nothing more to open.
-    pub fn device(&self) -> &Device {
-        &self.device
+    fn open_device(inventory: &Inventory, device: &Device) -> Result<Session, OpenError> {
+        check_guard(inventory, device)?;
+        check_needs_no_naming(device)?;
+        open(inventory, device)
     }
 
-    /// The context and queue, if it is an OpenCL device.
-    pub fn opencl(&self) -> Option<&OpenClSession> {
-        if let Handle::OpenCl(session) = &self.handle { Some(session) } else { None }
-    }
-
-    /// The device and context, if it is a CUDA device.
-    #[cfg(feature = "cust")]
-    pub fn cuda(&self) -> Option<&crate::CudaSession> {
-        if let Handle::Cuda(session) = &self.handle { Some(session) } else { None }
-    }
-}
-
-impl Inventory {
-    /// Opens one of this inventory's devices. It is found again by identity, not by index.
-    ///
-    /// This loads drivers into the calling process, so it refuses if that would load one that the
-    /// probe saw crash or hang. If the driver refuses, the device's cached score is outdated.
-    pub fn open(&self, device: &Device) -> Result<Session, OpenError> {
-        check_guard(self, device)?;
-        let opened = device.backend.implementation().open(&Identity::of(device, self));
-        if let Err(OpenError::Driver { .. }) = opened {
-            outdate_score(device);
-        }
-        let handle = opened?;
-        log::info!("opened {} ({})", device.id, device.name);
-        Ok(Session { device: device.clone(), handle })
-    }
-}
-
-impl<'a> Listing<'a> {
-    /// Opens the device that `RENDERCAPS_DEVICE` names, or else the first usable one that opens.
-    /// It never benchmarks.
-    pub fn open_first(&self) -> Result<Session, OpenError> {
-        if let Some(which) = device_in_environment() {
-            return self.open(&which);
-        }
-        self.expect_usable()?;
-        let session = self.open_one_of(self.usable())?;
-        if session.device.kind == Kind::Cpu {
-            log::warn!(
-                "falling back to the CPU ({}): no other usable device opens",
-                session.device.id
-            );
-        }
-        Ok(session)
-    }
-
-    /// Opens the device that [`choose`](Self::choose) gives, or if that view does not open,
-    /// another usable view of the same hardware.
-    pub fn open(&self, which: &str) -> Result<Session, OpenError> {
-        let chosen = self.choose(which)?;
-        let views = self
-            .usable_hardware()
-            .find(|views| views.iter().any(|view| view.device.id == chosen.id));
-        let others = views
-            .unwrap_or_default()
-            .iter()
-            .map(|view| view.device)
-            .filter(|other| other.id != chosen.id);
-        self.open_one_of(std::iter::once(chosen).chain(others))
-    }
-
-    /// The first that opens, or the most telling error.
-    fn open_one_of(&self, devices: impl Iterator<Item = &'a Device>) -> Result<Session, OpenError> {
-        let mut failure = None;
-        for device in devices {
-            match self.inventory().open(device) {
-                Ok(session) => return Ok(session),
-                Err(error) => {
-                    log::info!("{}", crate::text::printable(&error.to_string()));
-                    failure = failure
-                        .filter(|earlier| !matches!(earlier, OpenError::NeedsCust { .. }))
-                        .or(Some(error));
-                }
-            }
-        }
-        Err(failure.unwrap_or(ChoiceError::NoneUsable { candidates: Vec::new() }.into()))
-    }
-
-    /// Ranks the usable devices by the caller's own benchmark: the highest score first, and those
-    /// without one last.
-    ///
-    /// Devices are opened one at a time in this process, as by [`Inventory::open`], and each is
-    /// torn down before the next, also if `measure` fails or panics.
-    pub fn rank_by<E>(
-        &self,
-        mut measure: impl FnMut(&Session) -> Result<f64, E>,
-    ) -> Vec<(&'a Device, Result<f64, RankError<E>>)> {
-        let mut score = |device| {
-            let session = self.inventory().open(device).map_err(RankError::Open)?;
-            Some(measure(&session).map_err(RankError::Closure)?)
-                .filter(|score| score.is_finite())
-                .ok_or(RankError::NotFinite)
+    fn open_choice(listing: &Listing, which: Option<&str>) -> Result<Session, OpenError> {
+        let Some(which) = which.map(str::to_owned).or_else(device_in_environment) else {
+            return first::open_first(listing);
         };
-        let mut ranking: Vec<_> = self.usable().map(|device| (device, score(device))).collect();
-        let key = |score: &Result<f64, _>| *score.as_ref().unwrap_or(&f64::NEG_INFINITY);
-        ranking.sort_by(|(_, one), (_, other)| key(other).total_cmp(&key(one)));
-        ranking
+        let chosen = listing.choose(&which)?;
+        let others =
+            listing.views_of(chosen).filter(|view| view.is_usable() && view.device.id != chosen.id);
+        open_hardware(listing, chosen, others.map(|view| view.device))
     }
+
+    fn score<E>(
+        listing: &Listing,
+        device: &Device,
+        measure: impl FnOnce(&Session) -> Result<f64, E>,
+    ) -> Result<f64, RankError<E>> {
+        let session = open_view(listing, device).map_err(RankError::Open)?;
+        let score = measure(&session).map_err(RankError::Closure)?;
+        if score.is_finite() { Ok(score) } else { Err(RankError::NotFinite) }
+    }
+}
+
+/// Fails if opening `device` would load a faulty driver, or if it is not on this machine.
+pub(crate) fn check_guard(inventory: &Inventory, device: &Device) -> Result<(), OpenError> {
+    inventory.workers().ok_or(OpenError::NotLive)?;
+    match inventory.obstacle_to_opening(device) {
+        Some(obstacle) => Err(OpenError::FaultyDriver {
+            id: device.id.clone(),
+            culprit: obstacle.culprit.name.clone(),
+            fault: obstacle.fault,
+        }),
+        None => Ok(()),
+    }
+}
+
+/// An engine that has named no backends takes a session without OpenCL or cust handles for the
+/// CPU, so it must get no other kind.
+fn check_needs_no_naming(device: &Device) -> Result<(), OpenError> {
+    let id = device.id.clone();
+    match device.backend {
+        Backend::Cuda if !cfg!(feature = "cust") => Err(OpenError::NeedsCust { id }),
+        backend if !Backend::CORE.contains(&backend) => {
+            Err(OpenError::BackendNotNamed { id, backend })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// If the driver refuses, the device's cached score is outdated.
+fn open(inventory: &Inventory, device: &Device) -> Result<Session, OpenError> {
+    match implementation(device.backend).open(&Identity::of(device, inventory)) {
+        Ok(handle) => {
+            log::info!("opened {} ({})", device.id, device.name);
+            Ok(Session::new(device.clone(), handle))
+        }
+        Err(error) => {
+            outdate_score(device);
+            let id = device.id.clone();
+            Err(match error.code {
+                Some(_) => OpenError::Call { id, error },
+                None => OpenError::Driver { id, cause: error.message },
+            })
+        }
+    }
+}
+
+fn open_view(listing: &Listing, device: &Device) -> Result<Session, OpenError> {
+    check_guard(listing.inventory(), device)?;
+    if !listing.names_backends() {
+        check_needs_no_naming(device)?;
+    }
+    let opened = open(listing.inventory(), device);
+    opened.inspect_err(|error| {
+        log::info!("{}", rendercaps_model::text::printable(&error.to_string()))
+    })
+}
+
+/// The first view that opens, or the most telling error.
+fn open_hardware<'a>(
+    listing: &Listing,
+    preferred: &Device,
+    others: impl Iterator<Item = &'a Device>,
+) -> Result<Session, OpenError> {
+    let mut failure = match open_view(listing, preferred) {
+        Ok(session) => return Ok(session),
+        Err(error) => error,
+    };
+    for device in others {
+        match open_view(listing, device) {
+            Ok(session) => return Ok(session),
+            Err(error) if says_little(&failure) => failure = error,
+            Err(_) => {}
+        }
+    }
+    Err(failure)
+}
+
+/// Whether the error says nothing about the device itself.
+fn says_little(error: &OpenError) -> bool {
+    matches!(error, OpenError::NeedsCust { .. })
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 
+use rendercaps_model::Inventory;
 use serde::{Deserialize, Serialize};
 
 use super::Selection;
 use crate::system::variables::{self, MARKER};
-use crate::{Backend, Inventory};
 
 /// What a selection did to one variable. The marker holds these by name, in JSON.
 #[derive(Serialize, Deserialize)]
@@ -60,11 +60,8 @@ impl Selection<'_> {
     /// They undo what is left of an earlier selection, and record this one in
     /// `RENDERCAPS_SELECTED` for [`ignore_earlier_selection`].
     pub fn variables(&self, inventory: &Inventory) -> Vec<(String, Option<String>)> {
-        let mut wanted = vec![("RENDERCAPS_DEVICE", self.device.id.clone())];
-        // One backend's variable can also govern another's view of the same hardware.
-        for backend in Backend::ALL {
-            wanted.extend(backend.implementation().pinning_variables(self.device, inventory));
-        }
+        let mut wanted = vec![(variables::DEVICE, self.device.id.clone())];
+        wanted.extend(inventory.pinning_variables(self.device));
 
         let mut earlier = changes_in_force();
         let mut changes = BTreeMap::new();

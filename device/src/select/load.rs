@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
-use crate::worker::Launcher;
-use crate::{Backend, Device, Inventory, Kind, Listing, PciAddress, system};
+use rendercaps_model::{Backend, Device, Inventory, Kind, Listing, PciAddress};
+
+use crate::backend::implementation;
+use crate::hook;
+use crate::system;
+use crate::watch::Watch;
 
 /// From this share of its time, a device counts as busy. A desktop alone takes less.
 const BUSY: f64 = 0.25;
@@ -21,12 +25,12 @@ pub(super) struct Load {
 impl Load {
     /// Looks at all the usable devices at once. This must come before any of them is measured,
     /// since a driver's figure is an average that would include our own work.
-    pub fn observe(listing: &Listing) -> Self {
+    pub fn observe(listing: &Listing, watch: &Watch) -> Self {
         let is_busy = |share: f64| share >= BUSY;
         let cpu_is_busy = listing.usable().any(|device| device.kind == Kind::Cpu)
             && (0..LOOKS_AT_THE_CPU).all(|_| system::load::of_cpu().is_some_and(is_busy));
 
-        let mut shares = told_by_drivers(listing.inventory());
+        let mut shares = told_by_drivers(listing.inventory(), watch);
         for address in listing.usable().filter_map(|device| device.pci) {
             if let Some(share) = system::load::of_gpu(address) {
                 shares.push((address, share));
@@ -44,9 +48,9 @@ impl Load {
     }
 }
 
-fn told_by_drivers(inventory: &Inventory) -> Vec<(PciAddress, f64)> {
+fn told_by_drivers(inventory: &Inventory, watch: &Watch) -> Vec<(PciAddress, f64)> {
     let Some(Ok(launcher)) =
-        inventory.workers.as_ref().map(|workers| Launcher::new(workers, PATIENCE))
+        inventory.workers().map(|workers| hook::launcher(workers, PATIENCE, watch))
     else {
         return Vec::new();
     };
@@ -58,7 +62,7 @@ fn told_by_drivers(inventory: &Inventory) -> Vec<(PciAddress, f64)> {
             .iter()
             .any(|driver| driver.backend == backend && driver.is_dangerous());
         if has_devices && !is_faulty {
-            match backend.implementation().load(&launcher.crew()) {
+            match implementation(backend).load(&launcher.crew()) {
                 Ok(told) => shares.extend(told),
                 Err(error) => log::info!("the load on {backend} devices is unknown: {error}"),
             }

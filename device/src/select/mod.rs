@@ -1,21 +1,22 @@
 //! Ranking the usable devices, and choosing the one to render on.
 
-mod cache;
-mod entry;
 mod environment;
-mod failures;
-mod folder;
 mod load;
 mod scorer;
 
-use entry::Score;
 pub use environment::ignore_earlier_selection;
-pub(crate) use failures::{also_note_failures_in, outdate_score};
+use rendercaps_model::text::printable;
+use rendercaps_model::{ChoiceError, Device, Kind, Listing};
 use scorer::Scorer;
 
-use crate::judge::device_in_environment;
+use crate::backend::implementation;
+use crate::bench::Benchmark;
+use crate::cache::Score;
+use crate::measure::Measurement;
 use crate::open::check_guard;
-use crate::{Benchmark, ChoiceError, Device, Kind, Listing, Measurement, OpenError};
+use crate::session::OpenError;
+use crate::system::variables::device_in_environment;
+use crate::worker::WorkerError;
 
 /// Scores closer than this tie even if each was steady, since runs differ more than passes do.
 const LEAST_NOISE: f64 = 0.05;
@@ -48,7 +49,23 @@ pub enum SelectError {
     AllFailed(Vec<String>),
     /// Nothing could be measured, or the overriding device cannot be opened.
     #[error(transparent)]
-    Open(#[from] OpenError),
+    Open(OpenError),
+    /// Another thread asked for the measuring to stop.
+    #[error("it was cancelled")]
+    Cancelled,
+}
+
+impl From<OpenError> for SelectError {
+    fn from(error: OpenError) -> Self {
+        match error {
+            OpenError::Worker(WorkerError::Cancelled) => Self::Cancelled,
+            other => Self::Open(other),
+        }
+    }
+}
+
+fn can_be_measured(device: &Device) -> bool {
+    implementation(device.backend).runs_kernels()
 }
 
 impl Benchmark {
@@ -65,10 +82,11 @@ impl Benchmark {
     /// Measures the overriding device, or else every usable view of every device, one at a time.
     /// The best comes first. The scores also go to the cache.
     pub fn rank(&self, listing: &Listing) -> Result<Vec<Measurement>, SelectError> {
-        let devices: Vec<_> = self
-            .overriding(listing)?
-            .map_or_else(|| listing.usable().collect(), |device| vec![device]);
-        listing.inventory().workers.as_ref().ok_or(OpenError::NotLive)?;
+        let devices = match self.overriding(listing)? {
+            Some(device) => vec![device],
+            None => listing.usable().filter(|device| can_be_measured(device)).collect(),
+        };
+        listing.inventory().workers().ok_or(OpenError::NotLive)?;
         let mut scorer = Scorer::new(self, listing);
         let mut ranking = Vec::new();
         for device in devices {
@@ -85,7 +103,7 @@ impl Benchmark {
     /// the cache lacks. Scores within noise of the best tie, and the listing's order decides.
     pub fn select<'a>(&self, listing: &Listing<'a>) -> Result<Selection<'a>, SelectError> {
         let inventory = listing.inventory();
-        inventory.workers.as_ref().ok_or(OpenError::NotLive)?;
+        inventory.workers().ok_or(OpenError::NotLive)?;
         let guard =
             |device| if self.for_another_process { Ok(()) } else { check_guard(inventory, device) };
         let unmeasured = |device, fallback, why: &str| {
@@ -97,18 +115,26 @@ impl Benchmark {
         }
         // There is nothing to compare the native CPU with, and no driver to distrust.
         if let [only] = listing.usable().collect::<Vec<_>>()[..]
-            && only.backend == crate::Backend::Cpu
+            && !only.backend.needs_driver()
         {
             return unmeasured(only, true, "falling back to the CPU: no other device is usable");
         }
 
         let mut scorer = Scorer::new(self, listing);
         let (mut scored, mut failures, mut busy) = (Vec::new(), Vec::new(), Vec::new());
+        let mut without_score = None;
         for views in listing.usable_hardware() {
+            // The preferred view, if it has no kernels. It takes its score from another.
+            let mut borrower = None;
+            let mut score = None;
             // A further view of the same hardware is measured only if the preferred one fails.
             for device in views.iter().map(|view| view.device) {
                 if let Err(error) = guard(device) {
                     failures.push(error.to_string());
+                    continue;
+                }
+                if !can_be_measured(device) {
+                    borrower = borrower.or(Some(device));
                     continue;
                 }
                 let entry = scorer.cached_or_measured(device)?;
@@ -116,16 +142,28 @@ impl Benchmark {
                     busy.push(device.id.as_str());
                 }
                 match entry.outcome {
-                    Ok(score) => {
-                        scored.push((device, score));
+                    Ok(measured) => {
+                        score = Some((borrower.unwrap_or(device), measured));
                         break;
                     }
                     Err(error) => failures.push(format!("{}: {error}", device.id)),
                 }
             }
+            match score {
+                Some(score) => scored.push(score),
+                None => without_score = without_score.or(borrower),
+            }
         }
-        let Some(mut selection) = decide(&scored, &failures) else {
-            return Err(SelectError::AllFailed(failures));
+        let fastest = decide(&scored, &failures);
+        let is_a_processor =
+            fastest.as_ref().is_none_or(|fastest| fastest.device.kind == Kind::Cpu);
+        let mut selection = match (without_score, fastest) {
+            (Some(device), _) if is_a_processor => {
+                let why = "it is unmeasured, since none of its views runs the benchmark, but a GPU goes before the CPU";
+                Selection { device, cached: true, fallback: false, why: why.to_owned() }
+            }
+            (_, Some(fastest)) => fastest,
+            (_, None) => return Err(SelectError::AllFailed(failures)),
         };
         selection.cached = !scorer.has_measured;
         if !busy.is_empty() {
@@ -172,7 +210,7 @@ fn decide<'a>(scored: &[(&'a Device, Score)], failures: &[String]) -> Option<Sel
 impl Selection<'_> {
     fn logged(self) -> Self {
         let level = if self.fallback { log::Level::Warn } else { log::Level::Info };
-        log::log!(level, "selected {}: {}", self.device.id, crate::text::printable(&self.why));
+        log::log!(level, "selected {}: {}", self.device.id, printable(&self.why));
         self
     }
 }
@@ -180,12 +218,16 @@ impl Selection<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Backend;
+    use rendercaps_model::Backend;
 
     #[test]
     fn scores_within_noise_go_to_the_preferred_device() {
-        let devices = ["first", "second"]
-            .map(|id| Device { id: id.to_owned(), ..Device::new(Backend::Cuda, None, 0) });
+        let devices =
+            ["first", "second"].map(|name| Device::made_up(Backend::Cuda, Kind::Gpu, name));
+        let devices = devices.map(|mut device| {
+            device.id = device.name.clone();
+            device
+        });
         let winner = |second: f64, spread: f64| {
             let scored = [
                 (&devices[0], Score { rate: 100.0, spread }),

@@ -1,10 +1,13 @@
 //! Getting devices' scores: from the cache where that will do, and else by measuring.
 
-use super::cache::Cache;
-use super::entry::Entry;
+use rendercaps_model::text::printable;
+use rendercaps_model::{Device, Listing};
+
 use super::load::Load;
-use crate::text::printable;
-use crate::{Benchmark, Device, Listing, Measurement, OpenError};
+use crate::bench::Benchmark;
+use crate::cache::{Cache, Entry};
+use crate::measure::Measurement;
+use crate::session::OpenError;
 
 pub(super) struct Scorer<'a> {
     benchmark: &'a Benchmark,
@@ -17,7 +20,8 @@ pub(super) struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(benchmark: &'a Benchmark, listing: &'a Listing<'a>) -> Self {
-        let cache = Cache::open(benchmark, listing.inventory());
+        let cache =
+            Cache::open(benchmark.cache_folder.clone(), benchmark.timeout, listing.inventory());
         Self { benchmark, listing, cache, load: None, has_measured: false }
     }
 
@@ -43,7 +47,7 @@ impl<'a> Scorer<'a> {
             return Some(entry);
         }
         // Another process may measure it while we wait for the lock.
-        self.cache.lock();
+        self.cache.lock(&self.benchmark.watch);
         // What was measured under load holds only while the load lasts.
         self.cache.get(device).filter(|entry| !entry.busy || self.is_busy(device))
     }
@@ -54,7 +58,7 @@ impl<'a> Scorer<'a> {
         device: &Device,
         peaks: bool,
     ) -> Result<(Measurement, Entry), OpenError> {
-        self.cache.lock();
+        self.cache.lock(&self.benchmark.watch);
         let busy = self.is_busy(device);
         let measurement = self.benchmark.measure(self.listing.inventory(), device, peaks)?;
         let measurement = Measurement { busy, ..measurement };
@@ -64,6 +68,8 @@ impl<'a> Scorer<'a> {
     }
 
     fn is_busy(&mut self, device: &Device) -> bool {
-        self.load.get_or_insert_with(|| Load::observe(self.listing)).is_on(device)
+        self.load
+            .get_or_insert_with(|| Load::observe(self.listing, &self.benchmark.watch))
+            .is_on(device)
     }
 }

@@ -6,8 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use nix::unistd::{AccessFlags, Gid, Group, access};
-
-use crate::{Controller, DeviceNode, PciAddress, System};
+use rendercaps_model::{Controller, DeviceNode, PciAddress, System};
 
 const DISPLAY_CLASS: &str = "0x03";
 const PCI_IDS: [&str; 3] =
@@ -32,7 +31,6 @@ pub(super) fn complete(mut system: System) -> System {
         .filter_map(|folder| controller(&root, folder))
         .collect();
     system.nodes = nodes(&root);
-    system.unregistered_libraries = super::unregistered::libraries(&root, &system.variables);
     system
 }
 
@@ -41,7 +39,7 @@ fn line_in(path: &Path) -> Option<String> {
 }
 
 /// A folder's entries in order of name, or none if it cannot be read.
-pub(super) fn entries(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> =
         folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.sort();
@@ -68,18 +66,17 @@ fn controller(root: &Path, folder: &Path) -> Option<Controller> {
     let id = |file| Some(line_in(&folder.join(file))?.trim_start_matches("0x").to_owned());
     let (vendor, device) = (id("vendor")?, id("device")?);
     let connectors = entries(&folder.join("drm")).into_iter().flat_map(|card| entries(&card));
-    Some(Controller {
-        pci: PciAddress::parse(file_name(folder))?,
-        name: PCI_IDS.iter().find_map(|database| name_in(&root.join(database), &vendor, &device)),
-        pci_id: format!("{vendor}:{device}"),
-        kernel_driver: fs::read_link(folder.join("driver"))
-            .ok()
-            .map(|driver| file_name(&driver).to_owned()),
-        display: connectors
-            .filter_map(|connector| line_in(&connector.join("enabled")))
-            .map(|state| state == "enabled")
-            .max(),
-    })
+    let states = connectors.filter_map(|connector| line_in(&connector.join("enabled")));
+    let driver = fs::read_link(folder.join("driver")).ok();
+
+    let mut controller = Controller::default();
+    controller.pci = PciAddress::parse(file_name(folder))?;
+    controller.name =
+        PCI_IDS.iter().find_map(|database| name_in(&root.join(database), &vendor, &device));
+    controller.pci_id = format!("{vendor}:{device}");
+    controller.kernel_driver = driver.map(|driver| file_name(&driver).to_owned());
+    controller.display = states.map(|state| state == "enabled").max();
+    Some(controller)
 }
 
 /// In `pci.ids` a vendor's line is followed by one tab-indented line for each of its devices.
@@ -106,13 +103,14 @@ fn nodes(root: &Path) -> Vec<DeviceNode> {
     let node = |path: PathBuf| {
         let metadata = path.metadata().ok()?;
         let group = Group::from_gid(Gid::from_raw(metadata.gid())).ok().flatten();
-        Some(DeviceNode {
-            path: Path::new("/").join(path.strip_prefix(root).ok()?).to_string_lossy().into_owned(),
-            // Asks the kernel, which also knows the access lists that a desktop login adds.
-            accessible: access(&path, AccessFlags::R_OK | AccessFlags::W_OK).is_ok(),
-            group: group.map_or_else(|| metadata.gid().to_string(), |group| group.name),
-            group_has_access: metadata.mode() & 0o060 == 0o060,
-        })
+        let mut node = DeviceNode::default();
+        node.path =
+            Path::new("/").join(path.strip_prefix(root).ok()?).to_string_lossy().into_owned();
+        // Asks the kernel, which also knows the access lists that a desktop login adds.
+        node.accessible = access(&path, AccessFlags::R_OK | AccessFlags::W_OK).is_ok();
+        node.group = group.map_or_else(|| metadata.gid().to_string(), |group| group.name);
+        node.group_has_access = metadata.mode() & 0o060 == 0o060;
+        Some(node)
     };
     paths.filter_map(node).collect()
 }

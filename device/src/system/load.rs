@@ -1,6 +1,6 @@
 //! How busy the processor and the GPUs are, as far as the operating system tells.
 
-use crate::PciAddress;
+use rendercaps_model::PciAddress;
 
 /// How busy an AMD GPU is, from 0 to 1. Reading this wakes a sleeping GPU.
 pub(crate) fn of_gpu(address: PciAddress) -> Option<f64> {

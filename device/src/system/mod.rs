@@ -3,27 +3,23 @@
 #[cfg(target_os = "linux")]
 mod cgroup;
 #[cfg(target_os = "linux")]
-mod linux;
+pub(crate) mod linux;
 pub(crate) mod load;
-#[cfg(target_os = "linux")]
-mod unregistered;
 pub(crate) mod variables;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::System;
+use rendercaps_model::System;
 
 pub(crate) fn collect(variables: &BTreeMap<String, String>) -> System {
-    let system = System {
-        os: Some(std::env::consts::OS.to_owned()),
-        os_version: sysinfo::System::long_os_version().ok(),
-        kernel: sysinfo::System::kernel_version().ok(),
-        architecture: Some(std::env::consts::ARCH.to_owned()),
-        memory_bytes: total_memory(),
-        variables: variables.clone(),
-        ..System::default()
-    };
+    let mut system = System::default();
+    system.os = Some(std::env::consts::OS.to_owned());
+    system.os_version = sysinfo::System::long_os_version().ok();
+    system.kernel = sysinfo::System::kernel_version().ok();
+    system.architecture = Some(std::env::consts::ARCH.to_owned());
+    system.memory_bytes = total_memory();
+    system.variables = variables.clone();
     cfg_select! {
         target_os = "linux" => linux::complete(system),
         _ => system,
@@ -32,7 +28,7 @@ pub(crate) fn collect(variables: &BTreeMap<String, String>) -> System {
 
 /// The folder that holds Linux's `sys`, `proc` and `dev`.
 #[cfg(target_os = "linux")]
-fn root() -> PathBuf {
+pub(crate) fn root() -> PathBuf {
     let named = std::env::var_os("RENDERCAPS_SYSTEM_ROOT").filter(|folder| !folder.is_empty());
     named.map_or_else(|| "/".into(), PathBuf::from)
 }
@@ -53,25 +49,8 @@ pub(crate) fn total_memory() -> Option<u64> {
 }
 
 /// This machine's name. It is never part of an inventory.
-pub fn host_name() -> Option<String> {
+pub(crate) fn host_name() -> Option<String> {
     sysinfo::System::host_name().ok()
-}
-
-/// The names that this process's user goes by. They are never part of an inventory.
-pub fn user_names() -> Vec<String> {
-    let in_environment = ["USER", "LOGNAME", "USERNAME", "SUDO_USER"]
-        .into_iter()
-        .filter_map(|name| std::env::var(name).ok());
-    let mut names: Vec<String> = in_environment.collect();
-    // Only as a last resort, since the user database can be a slow network service.
-    #[cfg(unix)]
-    if names.is_empty() {
-        names.extend(
-            nix::unistd::User::from_uid(nix::unistd::getuid()).ok().flatten().map(|user| user.name),
-        );
-    }
-    names.dedup();
-    names
 }
 
 /// The folder that `RENDERCAPS_CACHE_DIR` names, or else ours in the user's cache folder.

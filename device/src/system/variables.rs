@@ -5,32 +5,15 @@ use std::ffi::{OsStr, OsString};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use rendercaps_model::Backend;
+
+/// Names the device to use.
+pub(crate) const DEVICE: &str = "RENDERCAPS_DEVICE";
 /// Records what `select --env` set, and what was there before.
 pub(crate) const MARKER: &str = "RENDERCAPS_SELECTED";
 
-const RELEVANT: &[&str] = &[
-    "CUDA_DEVICE_ORDER",
-    "CUDA_VISIBLE_DEVICES",
-    "GPU_DEVICE_ORDINAL",
-    "HIP_VISIBLE_DEVICES",
-    "HSA_OVERRIDE_GFX_VERSION",
-    "LD_LIBRARY_PATH",
-    "NVIDIA_DRIVER_CAPABILITIES",
-    "NVIDIA_VISIBLE_DEVICES",
-    "OCL_ICD_FILENAMES",
-    "OCL_ICD_VENDORS",
-    "OPENCL_DYLIB_PATH",
-    "OPENCL_LAYERS",
-    "OPENCL_VENDOR_PATH",
-    "POCL_DEVICES",
-    "RENDERCAPS_DEVICE",
-    MARKER,
-    "RENDERCAPS_SYSTEM_ROOT",
-    "ROCR_VISIBLE_DEVICES",
-    "RUSTICL_ENABLE",
-    "RUSTICL_FEATURES",
-    "ZE_AFFINITY_MASK",
-];
+/// Those that affect every backend. Each backend names its own.
+const COMMON: &[&str] = &["LD_LIBRARY_PATH", DEVICE, MARKER, "RENDERCAPS_SYSTEM_ROOT"];
 
 /// The user's own values of variables that rendercaps has changed; `None` for one that was unset.
 /// Workers get them back, so that they see what the user would.
@@ -51,10 +34,20 @@ pub(crate) fn original_value(name: &str) -> Option<OsString> {
 }
 
 fn collect(value_of: impl Fn(&str) -> Option<OsString>) -> BTreeMap<String, String> {
-    RELEVANT
-        .iter()
-        .filter_map(|&name| Some((name.to_owned(), value_of(name)?.to_string_lossy().into_owned())))
-        .collect()
+    let of_backends = Backend::ALL.iter().flat_map(|backend| backend.variables());
+    let mut variables = BTreeMap::new();
+    for &name in COMMON.iter().chain(of_backends) {
+        if let Some(value) = value_of(name) {
+            variables.insert(name.to_owned(), value.to_string_lossy().into_owned());
+        }
+    }
+    variables
+}
+
+/// The user's `RENDERCAPS_DEVICE`, unless it is blank.
+pub(crate) fn device_in_environment() -> Option<String> {
+    let which = original_value(DEVICE)?.to_string_lossy().into_owned();
+    (!which.trim().is_empty()).then_some(which)
 }
 
 pub(crate) fn current() -> BTreeMap<String, String> {

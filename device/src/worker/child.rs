@@ -1,29 +1,30 @@
 //! The worker's side: the hook that turns a process into a worker.
 
 use std::io::{self, Read};
-use std::sync::OnceLock;
+use std::sync::{Arc, Barrier, OnceLock};
+use std::thread::{self, JoinHandle};
 
 use super::program::Program;
-use super::{Job, Sink, WORKER_ARGUMENT, WorkerError, os};
-use crate::backend::library::spawn_before_loading;
+use super::{Job, Serve, Sink, WORKER_ARGUMENT, WorkerError, os};
 
 /// Set by the hook.
 static THIS_PROGRAM: OnceLock<io::Result<Program>> = OnceLock::new();
 
-/// The hook to call first thing in `main`.
-///
-/// rendercaps loads drivers in copies of the running program, so that a driver that crashes or
-/// hangs cannot take the program down. In such a copy this call does the work and never returns.
-/// Otherwise it returns at once.
-pub fn init() {
-    let mut arguments = std::env::args_os().skip(1);
-    if arguments.next().is_some_and(|first| first == WORKER_ARGUMENT) {
-        let job = arguments.next().unwrap_or_default();
+/// Does a worker's job and never returns, if this process is a worker. Otherwise it notes how to
+/// start one: as this program, with `arguments` before the worker's own.
+pub(crate) fn hook(arguments: &[&str], serve: Serve) {
+    let mut given = std::env::args_os().skip(1 + arguments.len());
+    if given.next().is_some_and(|first| first == WORKER_ARGUMENT) {
+        let job = given.next().unwrap_or_default();
         // A panic must not unwind into the host's own `main`.
-        let outcome = std::panic::catch_unwind(|| serve(job.as_encoded_bytes()));
+        let outcome = std::panic::catch_unwind(|| work(job.as_encoded_bytes(), serve));
         os::leave(if matches!(outcome, Ok(Ok(()))) { 0 } else { 1 });
     }
-    THIS_PROGRAM.get_or_init(Program::running);
+    THIS_PROGRAM.get_or_init(|| {
+        let mut program = Program::running()?;
+        program.arguments.extend(arguments.iter().map(Into::into));
+        Ok(program)
+    });
 }
 
 pub(super) fn is_hooked() -> bool {
@@ -37,7 +38,7 @@ pub(super) fn this_program() -> Result<Program, WorkerError> {
     }
 }
 
-fn serve(job: &[u8]) -> io::Result<()> {
+fn work(job: &[u8], serve: Serve) -> io::Result<()> {
     let job: Job = serde_json::from_slice(job)?;
     #[cfg(unix)]
     os::reset_signals()?;
@@ -48,11 +49,26 @@ fn serve(job: &[u8]) -> io::Result<()> {
         os::leave_with_descendants();
     })?;
     let mut sink = Sink::new(channel);
-    job.run(&mut sink);
+    serve(job, &mut sink);
     os::close_driver_output()?;
     sink.end();
     // Leaving now would start teardown on the very core where the host has just been woken, and
     // cost it milliseconds. The host ends this process once it has the answer.
     let _ = watcher.join();
     Ok(())
+}
+
+/// Starts a thread that runs while drivers load, and waits until it does.
+///
+/// Starting a thread takes the dynamic loader's lock, which a driver that is loading holds, perhaps
+/// for ever. For the same reason `work` must not use thread-local storage, as channels do.
+fn spawn_before_loading(work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
+    let started = Arc::new(Barrier::new(2));
+    let also_started = started.clone();
+    let thread = thread::Builder::new().spawn(move || {
+        also_started.wait();
+        work();
+    })?;
+    started.wait();
+    Ok(thread)
 }

@@ -9,9 +9,12 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use rendercaps_model::Workers;
+
 use super::program::Program;
-use super::{Job, Listener, Sink, WORKER_ARGUMENT, Worker, child, os};
+use super::{Job, Listener, Serve, Sink, WORKER_ARGUMENT, Worker, child, os};
 use crate::system::variables;
+use crate::watch::Cancel;
 
 /// How often a waiting host looks up, to show progress and to notice a silent death.
 const TICK: Duration = Duration::from_millis(50);
@@ -23,27 +26,13 @@ pub(crate) fn ran_in_process() -> bool {
     RAN_IN_PROCESS.load(Ordering::Relaxed)
 }
 
-/// Where drivers are loaded.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Workers {
-    /// In copies of this program, which must call [`init`](crate::init) first thing in `main`.
-    #[default]
-    ThisProgram,
-    /// In this executable: the `rendercaps` command of the same version, or any program that
-    /// calls [`init`](crate::init). For plug-ins, which have no `main`.
-    Helper(PathBuf),
-    /// In this process, which a driver can then crash, hang or print from.
-    InProcess,
-}
-
 /// Why no worker could be run. A faulty driver is never an error: its fate is part of the answer.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum WorkerError {
     /// The program has neither called the hook nor named a helper.
     #[error(
-        "cannot start a worker: call `rendercaps::init()` first thing in `main`, or name a helper with `Workers::Helper`"
+        "cannot start a worker: call `rendercaps::init()` first thing in `main` (in a test, `init_in_test()`), or name a helper with `Workers::Helper`"
     )]
     NoHook,
     /// The operating system refused.
@@ -60,6 +49,9 @@ pub enum WorkerError {
     /// The program ran, but did not answer as a worker.
     #[error("the worker program {0} without answering as a rendercaps {version} worker", version = env!("CARGO_PKG_VERSION"))]
     NotAWorker(String),
+    /// Another thread asked for the work to stop.
+    #[error("it was cancelled")]
+    Cancelled,
 }
 
 /// What all the workers of one probe or benchmark share.
@@ -71,10 +63,19 @@ pub(crate) struct Launcher {
     pub variables: BTreeMap<String, String>,
     /// The names of the drivers that have yet to answer.
     awaited: Arc<Mutex<Vec<String>>>,
+    cancel: Cancel,
+    serve: Serve,
+    /// Each worker holds a clone until its process is gone.
+    roll: Arc<()>,
 }
 
 impl Launcher {
-    pub fn new(workers: &Workers, timeout: Duration) -> Result<Self, WorkerError> {
+    pub fn new(
+        workers: &Workers,
+        timeout: Duration,
+        cancel: Cancel,
+        serve: Serve,
+    ) -> Result<Self, WorkerError> {
         let mut variables = match workers {
             Workers::ThisProgram if !child::is_hooked() => return Err(WorkerError::NoHook),
             Workers::InProcess => variables::current(),
@@ -84,7 +85,36 @@ impl Launcher {
         let is_ours = |name: &str| name.starts_with("RENDERCAPS_") || name == "OPENCL_DYLIB_PATH";
         variables.retain(|name, value| !(value.is_empty() && is_ours(name)));
         let workers = workers.clone();
-        Ok(Self { workers, timeout, started: Instant::now(), variables, awaited: Arc::default() })
+        Ok(Self {
+            workers,
+            timeout,
+            started: Instant::now(),
+            variables,
+            awaited: Arc::default(),
+            cancel,
+            serve,
+            roll: Arc::default(),
+        })
+    }
+
+    /// The time since its start.
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// To be called once the workers' handles are dropped. After cancelling, what they answered is
+    /// incomplete, and the caller is promised that they are gone.
+    pub fn fail_if_cancelled(&self) -> Result<(), WorkerError> {
+        /// A process that is stuck in a kernel driver outlives SIGKILL.
+        const PATIENCE: Duration = Duration::from_secs(1);
+        if !self.cancel.is_cancelled() {
+            return Ok(());
+        }
+        let cancelled = Instant::now();
+        while Arc::strong_count(&self.roll) > 1 && cancelled.elapsed() < PATIENCE {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        Err(WorkerError::Cancelled)
     }
 
     pub fn is_isolated(&self) -> bool {
@@ -115,19 +145,24 @@ impl Crew<'_> {
         job: Job,
         environment: &[(&str, &str)],
     ) -> Result<Worker<L>, WorkerError> {
+        if self.launcher.cancel.is_cancelled() {
+            return Err(WorkerError::Cancelled);
+        }
+        let Launcher { serve, roll, .. } = self.launcher;
         let program = match &self.launcher.workers {
-            Workers::ThisProgram => child::this_program()?,
             Workers::Helper(path) => Program::at(path),
             Workers::InProcess => {
                 RAN_IN_PROCESS.store(true, Ordering::Relaxed);
                 let (answers, channel) = io::pipe()?;
+                let serve = *serve;
                 std::thread::Builder::new().spawn(move || {
                     let mut sink = Sink::new(channel);
-                    job.run(&mut sink);
+                    serve(job, &mut sink);
                     sink.end();
                 })?;
-                return Ok(Worker::attend(None, answers, self.bell.clone())?);
+                return Ok(Worker::attend(None, answers, self.bell.clone(), roll.clone())?);
             }
+            _ => child::this_program()?,
         };
         let (answers, channel) = io::pipe()?;
         let mut command = Command::new(&program.file);
@@ -142,16 +177,16 @@ impl Crew<'_> {
             _ => io::Error::new(source.kind(), format!("{}: {source}", program.file.display()))
                 .into(),
         })?;
-        Ok(Worker::attend(Some(process), answers, self.bell.clone())?)
+        Ok(Worker::attend(Some(process), answers, self.bell.clone(), roll.clone())?)
     }
 
     /// The time since the launcher's start.
     pub fn elapsed(&self) -> Duration {
-        self.launcher.started.elapsed()
+        self.launcher.elapsed()
     }
 
-    /// Waits until `awaited` names nothing more, or until the deadline. The names are what a user
-    /// is shown meanwhile.
+    /// Waits until `awaited` names nothing more, until the deadline, or until the work is
+    /// cancelled. The names are what a user is shown meanwhile.
     pub fn wait(&self, awaited: impl FnMut() -> Vec<String>) {
         self.wait_until(self.launcher.timeout, awaited);
     }
@@ -161,7 +196,8 @@ impl Crew<'_> {
         let mut shown = Vec::new();
         loop {
             let left = limit.min(self.launcher.timeout).saturating_sub(self.elapsed());
-            let names = if left.is_zero() { Vec::new() } else { awaited() };
+            let is_over = left.is_zero() || self.launcher.cancel.is_cancelled();
+            let names = if is_over { Vec::new() } else { awaited() };
             if names != shown {
                 let mut all = self.launcher.awaited.lock().unwrap_or_else(PoisonError::into_inner);
                 all.retain(|name| !shown.contains(name));

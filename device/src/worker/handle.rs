@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rendercaps_model::text::from_driver;
+use rendercaps_model::{Driver, DriverStatus};
 use serde::de::DeserializeOwned;
 
 use super::wire::{self, Frame};
 use super::{WorkerError, os};
-use crate::text::from_driver;
-use crate::{Driver, DriverStatus};
 
 /// How much of the end of a driver's output is kept.
 const KEPT_OUTPUT: usize = 2048;
@@ -52,7 +52,7 @@ pub(crate) enum Fate {
 pub(crate) struct Ending {
     pub fate: Fate,
     /// The last driver call that it announced.
-    call: String,
+    pub call: String,
     /// The last lines that its drivers printed.
     pub output: Vec<String>,
     elapsed: Duration,
@@ -78,6 +78,7 @@ impl Ending {
         driver.output.clone_from(&self.output);
         if let Some((status, message)) = self.failure(timeout) {
             driver.end(status, message);
+            driver.call = Some(self.call.clone()).filter(|call| !call.is_empty());
         }
     }
 }
@@ -99,6 +100,8 @@ pub(crate) struct Worker<L> {
     output_open: Receiver<()>,
     started: Instant,
     exit_seen: Option<Instant>,
+    /// Shows the launcher that the process is still there.
+    roll: Arc<()>,
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -111,6 +114,7 @@ impl<L: Listener> Worker<L> {
         mut process: Option<Child>,
         answers: PipeReader,
         bell: Sender<()>,
+        roll: Arc<()>,
     ) -> io::Result<Self> {
         let output = process.as_mut().and_then(|process| process.stderr.take());
         let (still_open, output_open) = channel();
@@ -122,7 +126,7 @@ impl<L: Listener> Worker<L> {
             ended: None,
         }));
         let worker =
-            Self { process, received, output_open, started: Instant::now(), exit_seen: None };
+            Self { process, received, output_open, started: Instant::now(), exit_seen: None, roll };
 
         let received = worker.received.clone();
         thread::Builder::new().spawn(move || {
@@ -265,12 +269,14 @@ impl<L> Drop for Worker<L> {
         }
         // Teardown takes 50 ms and more on NVIDIA, and a process stuck in a kernel driver
         // outlives SIGKILL, so another thread collects it.
+        let roll = self.roll.clone();
         let _ = thread::Builder::new().spawn(move || {
             if finished {
                 thread::sleep(TEARDOWN_DELAY);
                 os::kill(&mut process);
             }
-            process.wait()
+            let _ = process.wait();
+            drop(roll);
         });
     }
 }

@@ -11,15 +11,14 @@ mod os;
 mod program;
 mod wire;
 
+use rendercaps_model::Backend;
 use serde::{Deserialize, Serialize};
 
-pub use child::init;
+pub(crate) use child::hook;
+pub use crew::WorkerError;
 pub(crate) use crew::{Crew, Launcher, ran_in_process};
-pub use crew::{WorkerError, Workers};
 pub(crate) use handle::{Ending, Fate, Listener, Worker};
 pub(crate) use wire::Sink;
-
-use crate::{Backend, bench};
 
 /// The first argument of a worker. The job follows it.
 const WORKER_ARGUMENT: &str = "--rendercaps-worker";
@@ -29,14 +28,8 @@ const WORKER_ARGUMENT: &str = "--rendercaps-worker";
 pub(crate) enum Job {
     /// A request in the backend's own terms.
     Probe(Backend, serde_json::Value),
-    Bench(bench::Request),
+    Measure(serde_json::Value),
 }
 
-impl Job {
-    fn run(self, sink: &mut Sink) {
-        match self {
-            Self::Probe(backend, request) => backend.implementation().serve(request, sink),
-            Self::Bench(request) => bench::serve(&request, sink),
-        }
-    }
-}
+/// Does a job, in a worker.
+pub(crate) type Serve = fn(Job, &mut Sink);

@@ -6,10 +6,11 @@ mod surroundings;
 
 use std::collections::HashMap;
 
-use rendercaps_device::{Device, Inventory, Requirements, Value};
+use rendercaps_model::backend::find_property;
+use rendercaps_model::{Device, Inventory, Requirements, Value};
 use serde::Serialize;
 
-use crate::Redactor;
+use crate::redact::{Redactor, each_text};
 
 /// One difference between two reports.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -42,7 +43,7 @@ pub fn diff_for_display(before: &Inventory, after: &Inventory, redact: bool) -> 
     let mut comparison = Comparison { before, after, device: None, changes: Vec::new() };
     comparison.devices();
     comparison.device = None;
-    comparison.platforms();
+    comparison.platforms_and_loaders();
     comparison.system();
     let rank = |change: &Change| {
         MOST_IMPORTANT
@@ -58,15 +59,20 @@ pub fn diff_for_display(before: &Inventory, after: &Inventory, redact: bool) -> 
 
 impl Change {
     fn make_safe(&mut self, redactor: &mut Redactor) {
-        let about_system = self.device.is_none() && !self.property.starts_with("platform");
+        // What is neither a table's property nor a device's name may hold anything.
+        let name = self.property.rsplit(": ").next().unwrap_or_default();
+        let is_a_devices =
+            find_property(name).is_some() || ["device", "platform", "extensions"].contains(&name);
         let mut clean = |text: &mut String| {
-            if about_system { redactor.message(text) } else { redactor.about_device(text) }
+            if is_a_devices { redactor.about_device(text) } else { redactor.message(text) }
         };
-        self.device.iter_mut().chain([&mut self.property]).for_each(&mut clean);
-        self.before
-            .iter_mut()
-            .chain(&mut self.after)
-            .for_each(|value| crate::redact::each_text(value, &mut clean));
+        clean(&mut self.property);
+        for value in self.before.iter_mut().chain(&mut self.after) {
+            each_text(value, &mut clean);
+        }
+        if let Some(id) = &mut self.device {
+            redactor.about_device(id);
+        }
     }
 }
 
@@ -123,7 +129,7 @@ impl Comparison<'_> {
             self.device = Some(&device.id);
             self.record("device", absent(before), Some(device.name.clone().into()));
         }
-        let requirements = Requirements::new();
+        let requirements = Requirements::new().any_backend();
         let listings = [before, after].map(|inventory| requirements.judge(inventory));
         let verdicts: HashMap<*const Device, _> = listings
             .iter()

@@ -2,20 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use rendercaps_device::{Device, Inventory, Kind};
-
-/// The model's name without what drivers change: Mesa adds versions in brackets, and NVIDIA put
-/// its own name in front one day.
-fn model(device: &Device) -> String {
-    let name = device.properties.text("CL_DEVICE_NAME").unwrap_or(&device.name);
-    let name = name
-        .match_indices(" (")
-        .map(|(start, _)| name.split_at(start))
-        .take(8)
-        .find(|(_, rest)| rest.contains("LLVM ") || rest.contains("DRM "))
-        .map_or(name, |(model, _)| model);
-    name.trim_start_matches("NVIDIA ").split_whitespace().collect::<Vec<_>>().join(" ")
-}
+use rendercaps_model::{Device, Inventory, Kind};
 
 /// Ways to match, the surest first. Each gives a device's key, or nothing if it cannot tell.
 const WAYS: [fn(&Device, &str) -> Option<String>; 6] = [
@@ -24,17 +11,17 @@ const WAYS: [fn(&Device, &str) -> Option<String>; 6] = [
         device
             .uuid()
             .filter(|uuid| !uuid.starts_with('<'))
-            .map(|uuid| format!("{platform}|{}|{uuid}", model(device)))
+            .map(|uuid| format!("{platform}|{}|{uuid}", device.model()))
     },
-    |device, platform| device.pci.map(|pci| format!("{platform}|{}|{pci}", model(device))),
+    |device, platform| device.pci.map(|pci| format!("{platform}|{}|{pci}", device.model())),
     |device, platform| {
-        device.memory_bytes.map(|memory| format!("{platform}|{}|{memory}", model(device)))
+        device.memory_bytes.map(|memory| format!("{platform}|{}|{memory}", device.model()))
     },
-    |device, platform| Some(format!("{platform}|{}", model(device))),
+    |device, platform| Some(format!("{platform}|{}", device.model())),
     // Cycles does not name the CPU, and PoCL renames it between versions.
     |device, platform| (device.kind == Kind::Cpu).then(|| platform.to_owned()),
     // A fragment of a report may not name the platform, and a platform may be renamed.
-    |device, _| Some(model(device)),
+    |device, _| Some(device.model()),
 ];
 
 pub(super) struct Pairing<'a> {
@@ -63,9 +50,9 @@ pub(super) fn pair<'a>(before: &'a Inventory, after: &'a Inventory) -> Pairing<'
         };
         let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
         for (position, device) in pairing.gained.iter().enumerate() {
-            key(device, after)
-                .into_iter()
-                .for_each(|key| waiting.entry(key).or_default().push_back(position));
+            if let Some(key) = key(device, after) {
+                waiting.entry(key).or_default().push_back(position);
+            }
         }
         let mut gained: Vec<_> = pairing.gained.drain(..).map(Some).collect();
         pairing.lost.retain(|&device| {

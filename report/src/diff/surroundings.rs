@@ -2,58 +2,36 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rendercaps_device::{Backend, DriverRole, Inventory, Value};
+use rendercaps_model::{Backend, DriverRole, Inventory, Platform, Properties, Value};
 
 use super::Comparison;
-use crate::Redactor;
+use crate::redact::Redactor;
 
 impl Comparison<'_> {
-    pub(super) fn platforms(&mut self) {
+    /// The platforms and the loader of each backend that both reports cover.
+    pub(super) fn platforms_and_loaders(&mut self) {
         let (before, after) = (self.before, self.after);
-        if !before.backends.contains(&Backend::OpenCl) || !after.backends.contains(&Backend::OpenCl)
-        {
-            return;
-        }
-        let by_name = |inventory: &'_ Inventory| -> BTreeMap<(String, usize), usize> {
-            let mut order: Vec<_> = inventory
-                .platforms
-                .iter()
-                .zip(0..)
-                .filter_map(|(platform, position)| {
-                    Some((
-                        platform.name()?,
-                        platform.properties.text("CL_PLATFORM_VERSION"),
-                        position,
-                    ))
-                })
-                .collect();
-            order.sort_unstable();
-            let namesakes = order
-                .chunk_by(|one, next| one.0 == next.0)
-                .flat_map(|namesakes| namesakes.iter().enumerate());
-            namesakes
-                .map(|(number, &(name, _, position))| {
-                    ((name.chars().take(200).collect(), number), position)
-                })
-                .collect()
-        };
-        let (old, new) = (by_name(before), by_name(after));
-        for key @ (name, _) in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-            match (old.get(key), new.get(key)) {
-                (Some(&old), Some(&new)) => self.properties(
-                    &format!("platform {name}: "),
-                    &before.platforms[old].properties,
-                    &after.platforms[new].properties,
-                ),
-                _ if before.truncated || after.truncated => {}
-                (old, new) => self.record(
-                    "platform",
-                    old.map(|_| name.clone().into()),
-                    new.map(|_| name.clone().into()),
-                ),
+        for &backend in before.backends.iter().filter(|backend| after.backends.contains(backend)) {
+            let (old, new) =
+                (platforms_by_name(before, backend), platforms_by_name(after, backend));
+            for key @ (name, _) in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+                match (old.get(key), new.get(key)) {
+                    (Some(old), Some(new)) => {
+                        self.properties(
+                            &format!("platform {name}: "),
+                            &old.properties,
+                            &new.properties,
+                        );
+                    }
+                    _ if before.truncated || after.truncated => {}
+                    (Some(_), None) => self.record("platform", Some(name.clone().into()), None),
+                    (None, _) => self.record("platform", None, Some(name.clone().into())),
+                }
             }
+            let nothing = Properties::default();
+            let [old, new] = [before, after].map(|it| it.loader_of(backend).unwrap_or(&nothing));
+            self.properties("", old, new);
         }
-        self.properties("", &before.loader, &after.loader);
     }
 
     pub(super) fn system(&mut self) {
@@ -105,6 +83,24 @@ impl Comparison<'_> {
             }
         }
     }
+}
+
+/// By name, and among those of one name by their place in the order of versions.
+fn platforms_by_name(
+    inventory: &Inventory,
+    backend: Backend,
+) -> BTreeMap<(String, usize), &Platform> {
+    let mut platforms: Vec<&Platform> = inventory.platforms.iter().collect();
+    platforms.retain(|platform| platform.backend == backend && platform.name().is_some());
+    platforms.sort_by_key(|platform| (platform.name(), platform.version()));
+    let mut by_name = BTreeMap::new();
+    for namesakes in platforms.chunk_by(|one, next| one.name() == next.name()) {
+        for (number, &platform) in namesakes.iter().enumerate() {
+            let name = platform.name().unwrap_or_default().chars().take(200).collect();
+            by_name.insert((name, number), platform);
+        }
+    }
+    by_name
 }
 
 /// So that a redacted report equals its unredacted twin, whatever numbers its placeholders have.

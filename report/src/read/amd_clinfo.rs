@@ -1,6 +1,6 @@
 //! The clinfo that comes with AMD's drivers.
 
-use rendercaps_device::{Backend, Inventory, Origin, PciAddress, Value};
+use rendercaps_model::{Backend, Inventory, Origin, PciAddress, Value};
 
 use super::ReadError;
 use super::builder::{Builder, Owner, count_in, name_for};

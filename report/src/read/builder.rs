@@ -1,7 +1,12 @@
 //! Builds an inventory from labelled lines, through the same property tables as a probe.
 
-use rendercaps_device::property::{self, Type};
-use rendercaps_device::{Backend, Device, Driver, Inventory, Origin, Platform, Properties, Value};
+use std::borrow::Cow;
+
+use rendercaps_model::backend::find_property;
+use rendercaps_model::property::Type;
+use rendercaps_model::{
+    Backend, Device, Driver, DriverRole, Inventory, Origin, Platform, Properties, Value,
+};
 
 use super::ReadError;
 use super::limits::{MOST_PROPERTIES, check_counts};
@@ -14,7 +19,7 @@ pub(super) enum Owner {
     Platform(usize),
     /// The latest device.
     Device,
-    Loader,
+    Loader(Backend),
 }
 
 pub(super) struct Builder {
@@ -126,7 +131,7 @@ impl Builder {
                 .devices
                 .last_mut()
                 .map(|it| (&mut it.properties, Some(&mut it.failed))),
-            Owner::Loader => Some((&mut self.inventory.loader, None)),
+            Owner::Loader(backend) => Some((self.inventory.loader_mut(backend), None)),
         }
     }
 
@@ -161,7 +166,7 @@ impl Builder {
 
     /// Sets a property if a table has its name, and otherwise holds it.
     pub fn set_or_hold(&mut self, name: &str, text: &str) {
-        if property::find(name).is_some() { self.set(name, text) } else { self.hold(name, text) }
+        if find_property(name).is_some() { self.set(name, text) } else { self.hold(name, text) }
     }
 
     /// Sets a property once more of the report follows. Until then, it may be someone's remark
@@ -183,31 +188,32 @@ impl Builder {
     }
 
     fn store(&mut self, name: &str, text: &str) {
-        let (text, row) = (text.trim(), property::find(name));
-        self.wrappable = row
-            .filter(|row| row.name.ends_with("_EXTENSIONS") && row.ty == Type::Text)
-            .map(|row| row.name);
+        let (text, row) = (text.trim(), find_property(name));
+        self.wrappable = row.filter(|row| row.is_set() && row.ty == Type::Text).map(|row| row.name);
+        let is_ours = self.inventory.origin == Origin::Rendercaps;
+        let Some((properties, failed)) = self.lists() else { return };
         // One past the limit is enough for the report to be refused.
-        let Some((properties, failed)) =
-            self.lists().filter(|(properties, _)| properties.len() <= MOST_PROPERTIES)
-        else {
+        if properties.len() > MOST_PROPERTIES || text == UNKNOWN {
             return;
+        }
+        let key = match row {
+            Some(row) => Cow::from(row.name),
+            None => Cow::from(name.to_owned()),
         };
-        let key =
-            || row.map_or_else(|| name.to_owned().into(), |row| std::borrow::Cow::from(row.name));
         if let Some(error) = failure_in(text) {
-            failed.into_iter().for_each(|failed| failed.set(key(), error.clone()));
-        } else if text != UNKNOWN {
-            let as_printed = || {
-                text.parse::<i64>()
-                    .ok()
-                    .filter(|number| number.to_string() == text)
-                    .map_or_else(|| text.to_owned().into(), Value::from)
-            };
-            // A value that does not fit its type is unknown, never zero.
-            if let Some(value) = row.map_or_else(|| Some(as_printed()), |row| row.ty.parse(text)) {
-                properties.set(key(), value);
+            if let Some(failed) = failed {
+                failed.set(key, error);
             }
+            return;
+        }
+        let value = match row {
+            // A value that does not fit its type is unknown, never zero.
+            Some(row) => row.ty.parse(text),
+            None if is_ours => Some(as_we_print(text).unwrap_or_else(|| as_printed(text))),
+            None => Some(as_printed(text)),
+        };
+        if let Some(value) = value {
+            properties.set(key, value);
         }
     }
 
@@ -225,7 +231,7 @@ impl Builder {
         if indentation > 0
             && self.fits_columns(line)
             && !text.trim().is_empty()
-            && property::find(&name).is_none()
+            && find_property(&name).is_none()
         {
             self.hold(&name, text);
         }
@@ -290,11 +296,39 @@ impl Builder {
             })
     }
 
+    /// The text names a driver for each platform, and a backend without platforms may have just one.
+    pub fn link_drivers(&mut self) {
+        let Inventory { devices, platforms, drivers, .. } = &mut self.inventory;
+        for device in devices.iter_mut().filter(|device| device.driver.is_none()) {
+            device.driver = match device.platform {
+                Some(position) => platforms.get(position).and_then(|it| it.driver.clone()),
+                None => drivers
+                    .iter()
+                    .find(|it| it.backend == device.backend && it.role == DriverRole::Driver)
+                    .map(|driver| driver.name.clone()),
+            };
+        }
+    }
+
     pub fn finish(mut self, whole: bool) -> Inventory {
         self.inventory.truncated |= !whole;
         self.inventory.summarize();
         self.inventory
     }
+}
+
+/// A value of unknown type: a whole number if it prints the same as one, and else text.
+fn as_printed(text: &str) -> Value {
+    match text.parse::<i64>() {
+        Ok(number) if number.to_string() == text => number.into(),
+        _ => text.to_owned().into(),
+    }
+}
+
+/// A value that a later release printed, if it prints the same as one of our other types.
+fn as_we_print(text: &str) -> Option<Value> {
+    let value: Value = serde_json::from_str(text).ok()?;
+    (value.to_string() == text).then_some(value)
 }
 
 fn has_gap(line: &str) -> bool {

@@ -1,7 +1,8 @@
 //! clinfo's human-readable output.
 
-use rendercaps_device::property::{self, Type};
-use rendercaps_device::{Backend, Inventory, Origin, PciAddress, Value};
+use rendercaps_model::backend::find_property;
+use rendercaps_model::property::Type;
+use rendercaps_model::{Backend, Inventory, Origin, PciAddress, Value};
 
 use super::ReadError;
 use super::builder::{Builder, Owner, count_in, name_for, numbers_in};
@@ -43,6 +44,7 @@ const LABELS: &[(&str, &str)] = &[
     ("Device Topology (AMD)", "CL_DEVICE_TOPOLOGY_AMD"),
     ("Device Topology (NV)", "CL_DEVICE_PCI_BUS_ID_NV"),
     ("Device PCI bus info (KHR)", "CL_DEVICE_PCI_BUS_INFO_KHR"),
+    ("Device IP (Intel)", "CL_DEVICE_IP_VERSION_INTEL"),
     ("Device Profile", "CL_DEVICE_PROFILE"),
     ("Device Available", "CL_DEVICE_AVAILABLE"),
     ("Compiler Available", "CL_DEVICE_COMPILER_AVAILABLE"),
@@ -119,7 +121,7 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
             || offline && name != Some("CL_PLATFORM_NAME");
         match name {
             Some(name) if name.starts_with("CL_ICDL_") => {
-                builder.owner = Owner::Loader;
+                builder.owner = Owner::Loader(Backend::OpenCl);
                 builder.set(name, value);
             }
             _ if in_tail || offline || label.is_empty() => continue,
@@ -130,7 +132,7 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
                 } else if name == "CL_PLATFORM_NAME" {
                     builder.start_platform()?;
                 }
-                open_list = property::find(name)
+                open_list = find_property(name)
                     .filter(|row| row.ty == Type::NameVersions)
                     .map(|row| row.name);
                 match open_list {
@@ -150,6 +152,14 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
     let whole = builder.is_whole("CL_DEVICE_EXTENSIONS")
         && (in_tail || builder.inventory.devices.is_empty());
     Ok(builder.finish(whole))
+}
+
+/// Whether clinfo may leave this member out of a set: a flag that it has no name for, or that it
+/// does not expect there.
+pub(crate) fn may_omit(property: &str, member: &str) -> bool {
+    member.starts_with("0x")
+        || member == "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT"
+            && property != "CL_DEVICE_SINGLE_FP_CONFIG"
 }
 
 /// The label, its property, and the value. Two blanks part them, unless a paste has collapsed those.

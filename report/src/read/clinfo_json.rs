@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
-use rendercaps_device::property::{self, Type};
-use rendercaps_device::{Backend, Inventory, Origin, Value};
+use rendercaps_model::backend::find_property;
+use rendercaps_model::property::Type;
+use rendercaps_model::{Backend, Inventory, Origin, Value};
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -70,7 +71,7 @@ fn build(document: Document) -> Result<Inventory, ReadError> {
             set_all(&mut builder, device);
         }
     }
-    builder.owner = Owner::Loader;
+    builder.owner = Owner::Loader(Backend::OpenCl);
     document.icd_loader.into_iter().for_each(|loader| set_all(&mut builder, loader));
     Ok(builder.finish(true))
 }
@@ -78,7 +79,7 @@ fn build(document: Document) -> Result<Inventory, ReadError> {
 fn set_all(builder: &mut Builder, Pairs(pairs): Pairs) {
     for (Text(name), raw) in pairs.iter().filter(|(Text(name), _)| !name.starts_with('_')) {
         let json = raw.get();
-        let row = || property::find(name);
+        let row = || find_property(name);
         match json.as_bytes().first() {
             Some(b'"') => serde_json::from_str(json)
                 .into_iter()

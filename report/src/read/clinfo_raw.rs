@@ -1,6 +1,7 @@
 //! `clinfo --raw`, whose lines hold the specification's names: `[NV/0]  CL_DEVICE_NAME  …`.
 
-use rendercaps_device::{Backend, Inventory, Origin, property};
+use rendercaps_model::backend::find_property;
+use rendercaps_model::{Backend, Inventory, Origin};
 
 use super::ReadError;
 use super::builder::{Builder, Owner, count_in};
@@ -40,13 +41,13 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
             _ if name.starts_with('#') || prefix.contains("/-") => {}
             // Among the devices, only the loader's lines have no prefix.
             _ if in_devices && prefix.is_empty() && !name.starts_with("CL_ICDL_") => {}
-            _ if prefix.is_empty() && property::find(name).is_none() => builder.hold(name, value),
+            _ if prefix.is_empty() && find_property(name).is_none() => builder.hold(name, value),
             _ if name.starts_with("CL_PLATFORM_") => builder.set_on_platform(name, value)?,
             _ => {
                 if name == "CL_DEVICE_NAME" {
                     builder.start_device(Backend::OpenCl)?;
                 } else if name.starts_with("CL_ICDL_") {
-                    builder.owner = Owner::Loader;
+                    builder.owner = Owner::Loader(Backend::OpenCl);
                 }
                 builder.set(name, value);
             }

@@ -1,6 +1,6 @@
 //! The deviceQuery sample of NVIDIA's CUDA toolkit, from CUDA 2 to today.
 
-use rendercaps_device::{Backend, Driver, DriverStatus, Inventory, Origin, Value};
+use rendercaps_model::{Backend, Driver, DriverStatus, Inventory, Origin, Value};
 
 use super::ReadError;
 use super::builder::{Builder, Owner, count_in, numbers_in};

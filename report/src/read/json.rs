@@ -1,7 +1,7 @@
 //! Finds a JSON report in a text, and salvages one that is cut or has other lines mixed in.
 
-use rendercaps_device::Inventory;
-use rendercaps_device::text::printable;
+use rendercaps_model::Inventory;
+use rendercaps_model::text::printable;
 
 use super::{ReadError, clinfo_json, limits, own_json};
 
@@ -29,12 +29,14 @@ pub(super) fn is_report(text: &str) -> bool {
 
 pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
     limits::check_json(text)?;
-    let parse = match memchr::memmem::find(text.as_bytes(), b"\"format_version\"") {
-        Some(key) => {
-            own_json::check(text, &text[key..])?;
-            own_json::parse
-        }
-        None => clinfo_json::parse,
+    let own_version = match memchr::memmem::find(text.as_bytes(), b"\"format_version\"") {
+        Some(key) => Some(own_json::check(text, &text[key..])?),
+        None => None,
+    };
+    // The outer error is the JSON's, and may be cured by salvaging.
+    let parse = |text: &str| match own_version {
+        Some(version) => own_json::parse(text, version).map(Ok),
+        None => clinfo_json::parse(text),
     };
     let described = |error: &serde_json::Error| {
         printable(&error.to_string()).chars().take(300).collect::<String>()
@@ -84,7 +86,8 @@ fn could_be_json(line: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with(['{', '"', ']']));
     line.starts_with(['"', '{', '}', ']', ',', ':'])
         || opens_list
-        || bare.parse::<i128>().is_ok()
+        || bare.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+            && bare.parse::<f64>().is_ok()
         || ["true", "false", "null"].contains(&bare)
 }
 

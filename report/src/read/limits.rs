@@ -1,6 +1,6 @@
 //! The limits past which a report is refused. They are far above any machine's.
 
-use rendercaps_device::{Driver, Inventory};
+use rendercaps_model::{Driver, Inventory};
 
 use super::ReadError;
 
@@ -29,6 +29,8 @@ pub fn check_counts(inventory: &Inventory) -> Result<(), ReadError> {
         inventory.notes.len(),
         inventory.engine.len(),
         inventory.loader.len(),
+        inventory.other_loaders.len(),
+        inventory.judgement.as_ref().map_or(0, |it| it.requires.len().max(it.backends.len())),
         inventory.platforms.len(),
         inventory.drivers.len(),
         inventory.drivers.last().map_or(0, longest_list),
@@ -48,6 +50,11 @@ pub fn check_all(inventory: &Inventory) -> Result<(), ReadError> {
         inventory.platforms.iter().flat_map(|platform| [&platform.properties, &platform.failed]);
     check(devices.chain(platforms).all(|properties| properties.len() <= MOST_PROPERTIES))?;
     check(inventory.drivers.iter().all(|driver| longest_list(driver) <= MOST_OTHERS))?;
+    check(inventory.loaders().all(|(_, facts)| facts.len() <= MOST_OTHERS))?;
+    if let Some(judgement) = &inventory.judgement {
+        check(judgement.refused.len() <= MOST_DEVICES)?;
+        check(judgement.refused.values().all(|reasons| reasons.len() <= MOST_OTHERS))?;
+    }
     check_counts(inventory)
 }
 

@@ -6,22 +6,26 @@ mod clinfo;
 mod clinfo_json;
 mod clinfo_raw;
 mod cycles;
+mod cycles_lines;
 mod device_query;
 mod json;
 mod limits;
 mod own_json;
-mod own_sections;
+mod own_text;
 mod paste;
+mod skipped;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use rendercaps_device::Inventory;
-use rendercaps_device::text::{decode, read_limited};
+use rendercaps_model::Inventory;
+use rendercaps_model::text::{decode, read_limited};
 
+pub(crate) use self::clinfo::may_omit as clinfo_may_omit;
+use self::cycles_lines::Line;
 use self::limits::{LARGEST_FILE, MOST_DEVICES, MOST_OTHERS, MOST_PROPERTIES};
-use crate::FORMAT_VERSION;
+use crate::layout::FORMAT_VERSION;
 
 /// Why a report cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -94,11 +98,12 @@ pub fn read(source: impl Read) -> Result<Inventory, ReadError> {
     Ok(inventory)
 }
 
-fn check_version(digits: &str) -> Result<(), ReadError> {
+/// The format version that `digits` begins with, unless it is too new.
+fn check_version(digits: &str) -> Result<u64, ReadError> {
     let digits = digits.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
     match digits.parse().unwrap_or(if digits.is_empty() { 0 } else { u64::MAX }) {
         version if version > FORMAT_VERSION.into() => Err(ReadError::NewerFormat(version)),
-        _ => Ok(()),
+        version => Ok(version),
     }
 }
 
@@ -117,6 +122,7 @@ impl Format {
     fn read(self, text: &str) -> Result<Inventory, ReadError> {
         match self {
             Self::Json => json::read(text),
+            Self::Cycles if own_text::version_of(text).is_some() => own_text::read(text),
             Self::Cycles => cycles::read(text),
             Self::Clinfo => clinfo::read(text),
             Self::ClinfoRaw => clinfo_raw::read(text),
@@ -133,8 +139,8 @@ impl Format {
         };
         Some(match line {
             _ if line.starts_with('{') && json::is_report(rest) => Self::Json,
-            _ if cycles::version_after_marker(line).is_some()
-                || cycles::heading(line).is_some() =>
+            _ if own_text::version_after_marker(line).is_some()
+                || Line::new(line).heading().is_some() =>
             {
                 Self::Cycles
             }
@@ -201,7 +207,7 @@ fn further_reports(text: &str, first: Format) -> Option<String> {
         _ => start > 0,
     };
     let repeated = first == Format::Cycles
-        && text.lines().filter(|line| cycles::is_cpu_heading(line)).count() > 1;
+        && text.lines().filter(|line| Line::new(line).is_cpu_heading()).count() > 1;
     (repeated || matches(text, Format::opened_by).any(|found| is_second(&found)))
         .then(|| "The file holds more than one report. Only the first was read.".to_owned())
 }

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rendercaps_device::Value;
-use rendercaps_device::text::contains_ignoring_case;
+use rendercaps_model::Value;
+use rendercaps_model::backend::find_property;
+use rendercaps_model::property::Identifier;
+use rendercaps_model::text::contains_ignoring_case;
+use serde_json::Value as Json;
 
-use super::{replace_at_words, starts_with_word};
+use super::words::{replace_at_words, word_at_start};
 
 const UUID_LENGTH: usize = 36;
 
@@ -19,6 +22,14 @@ pub(super) struct Identifiers {
 }
 
 fn kind_of(name: &str) -> Option<&'static str> {
+    if let Some(row) = find_property(name) {
+        return Some(match row.identifier()? {
+            Identifier::Uuid => "uuid",
+            Identifier::Luid => "luid",
+            Identifier::Serial => "serial",
+        });
+    }
+    // A label of another program's or a later release's has no row, so its words must tell.
     let kind =
         ["uuid", "luid", "serial"].into_iter().find(|kind| contains_ignoring_case(name, kind))?;
     (!contains_ignoring_case(name, "valid")).then_some(kind)
@@ -85,6 +96,46 @@ impl Identifiers {
         Some(placeholder)
     }
 
+    /// Replaces a property that is an identifier, or the identifiers inside one of a later
+    /// release's type.
+    pub fn replace_in_property(&mut self, name: &str, value: &mut Value) {
+        if let Some(placeholder) = self.placeholder_for(name, value) {
+            *value = placeholder.into();
+            return;
+        }
+        match value {
+            Value::Unknown(json) => self.replace_in_json(name, json),
+            Value::List(items) => {
+                for item in items.iter_mut().filter(|item| matches!(item, Value::Unknown(_))) {
+                    self.replace_in_property(name, item);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn replace_in_json(&mut self, name: &str, json: &mut Json) {
+        match (kind_of(name), json) {
+            (None, Json::Object(fields)) => {
+                for (key, field) in fields {
+                    self.replace_in_json(key, field);
+                }
+            }
+            (None, Json::Array(items)) => {
+                for item in items {
+                    self.replace_in_json(name, item);
+                }
+            }
+            (None, _) | (_, Json::Bool(_) | Json::Null) => {}
+            (Some(kind), json) => {
+                let written = json.as_str().map_or_else(|| json.to_string(), str::to_owned);
+                if let Some(placeholder) = self.placeholder(kind, &written) {
+                    *json = placeholder.into();
+                }
+            }
+        }
+    }
+
     pub fn replace_uuids(&mut self, text: &mut String) {
         let has_uuid = |text: &str| {
             memchr::memchr_iter(b'-', text.as_bytes())
@@ -101,9 +152,10 @@ impl Identifiers {
     fn replace_known(&self, text: &mut String) {
         if !self.shapeless.is_empty() {
             replace_at_words(text, |_, rest| {
-                let (written, placeholder) =
-                    self.shapeless.iter().find(|(written, _)| starts_with_word(rest, written))?;
-                Some((written.len(), placeholder.clone()))
+                let mut known = self.shapeless.iter();
+                known.find_map(|(written, placeholder)| {
+                    Some((word_at_start(rest, written)?, placeholder.clone()))
+                })
             });
         }
     }

@@ -1,150 +1,253 @@
-//! Home folders and the names of users and hosts.
+//! The names of users, hosts and their domains.
 
 use std::sync::LazyLock;
 
-use super::{replace_at_words, starts_with_word};
+use rendercaps_model::{Backend, Vendor};
 
-const HOME: &str = "<home>";
+use super::words::{replace_at_words, word_at_start};
+use super::{homes, this_machine};
+
+const USER: &str = "<user>";
+const HOST: &str = "<host>";
 /// More than a machine has. It bounds the work on a forged report.
 const MOST_NAMES: usize = 64;
+
+/// Words that drivers, their files and our messages use, beside the makers' and the backends'
+/// names. An account with such a name identifies nobody, and replacing the word would only garble
+/// the report. Its home folder is still replaced.
+const COMMON_WORDS: &[&str] = &[
+    "a",
+    "admin",
+    "bin",
+    "build",
+    "cl",
+    "com",
+    "cpu",
+    "debian",
+    "dev",
+    "device",
+    "dll",
+    "driver",
+    "etc",
+    "exe",
+    "gpu",
+    "home",
+    "host",
+    "icd",
+    "in",
+    "is",
+    "it",
+    "json",
+    "lib",
+    "lib64",
+    "library",
+    "linux",
+    "loader",
+    "local",
+    "localhost",
+    "mesa",
+    "no",
+    "nouveau",
+    "opt",
+    "pocl",
+    "radeon",
+    "render",
+    "rocm",
+    "root",
+    "rusticl",
+    "share",
+    "so",
+    "the",
+    "tmp",
+    "ubuntu",
+    "user",
+    "usr",
+    "vendors",
+    "video",
+    "vulkan",
+];
+/// Only packages put files under these, so a word in such a path is nobody's name.
+const SYSTEM_FOLDERS: [&str; 3] = ["/etc/", "/lib/", "/usr/lib"];
+
+#[derive(Clone)]
+struct Name {
+    word: String,
+    placeholder: &'static str,
+    /// Whether it has been replaced in this report.
+    seen: bool,
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Names {
     home: Option<String>,
-    /// Each name with its placeholder, the longest first.
-    words: Vec<(String, &'static str)>,
+    /// The longest first.
+    names: Vec<Name>,
 }
 
 impl Names {
     pub fn of_this_machine() -> Self {
         static NAMES: LazyLock<Names> = LazyLock::new(|| {
-            let home = std::env::home_dir()
-                .map(|home| home.to_string_lossy().trim_end_matches(['/', '\\']).to_owned());
-            let mut names = Names { home: home.filter(|home| !home.is_empty()), words: Vec::new() };
-            for user in rendercaps_device::user_names() {
-                names.add(&user, "<user>");
+            let mut names = Names { home: this_machine::home_folder(), names: Vec::new() };
+            for account in this_machine::user_names() {
+                names.add_account(&account);
             }
-            if let Some(host) = rendercaps_device::host_name() {
-                names.add(&host, "<host>");
-                names.add(host.split('.').next().unwrap_or_default(), "<host>");
+            for host in this_machine::host_names() {
+                names.add_host(&host);
             }
             names
         });
         NAMES.clone()
     }
 
-    fn add(&mut self, name: &str, placeholder: &'static str) {
-        if !name.is_empty()
-            && self.words.len() < MOST_NAMES
-            && !self.words.iter().any(|(known, _)| known == name)
+    /// `wu`, `wu@studio.example` or `STUDIO\wu`.
+    fn add_account(&mut self, account: &str) {
+        let (user, domain) = match (account.split_once('@'), account.rsplit_once('\\')) {
+            (Some((user, domain)), _) | (_, Some((domain, user))) => (user, domain),
+            _ => (account, ""),
+        };
+        self.add(account, USER);
+        self.add(user, USER);
+        self.add_host(domain);
+    }
+
+    /// A host or a domain, whole and in its parts: `node.studio.example`, `node`, `studio.example`.
+    fn add_host(&mut self, host: &str) {
+        self.add(host, HOST);
+        if let Some((first, domain)) = host.split_once('.')
+            && host.parse::<std::net::Ipv4Addr>().is_err()
         {
-            self.words.push((name.to_owned(), placeholder));
-            self.words.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+            self.add(first, HOST);
+            if domain.contains('.') {
+                self.add(domain, HOST);
+            }
         }
     }
 
-    /// Takes in the users whose home folders `text` mentions.
+    fn add(&mut self, word: &str, placeholder: &'static str) {
+        let word = word.to_lowercase();
+        let is_common = COMMON_WORDS.contains(&word.as_str())
+            || Vendor::from_name(&word).is_some()
+            || Backend::from_name(&word).is_some();
+        let is_known = self.names.iter().any(|name| name.word == word);
+        if word.is_empty() || is_common || is_known || self.names.len() == MOST_NAMES {
+            return;
+        }
+        self.names.push(Name { word, placeholder, seen: false });
+        self.names.sort_by_key(|name| std::cmp::Reverse(name.word.len()));
+    }
+
+    /// Takes in the users and the hosts whose folders `text` mentions.
     pub fn learn_from(&mut self, text: &str) {
         for (position, _) in text.match_indices(['/', '\\']) {
-            if let Some((_, user)) = any_home(&text[position..]) {
-                self.add(user, "<user>");
+            if let Some(home) = homes::any_home(&text[position..]) {
+                self.add_account(home.user);
+                self.add_host(home.domain);
+            } else if let Some(server) = homes::server_at(text, position) {
+                self.add_host(&text[server]);
             }
         }
     }
 
-    pub fn replace_homes(&self, text: &mut String) {
-        let (mut result, mut copied) = (String::new(), 0);
-        for (position, _) in text.match_indices(['/', '\\']) {
-            // A drive's letter is part of the folder.
-            let before = text[..position].strip_suffix('\\').unwrap_or(&text[..position]);
-            let before_drive = before
-                .strip_suffix(':')
-                .and_then(|rest| rest.strip_suffix(|c: char| c.is_ascii_alphabetic()));
-            let start = before_drive
-                .filter(|rest| !rest.ends_with(|c: char| c.is_alphanumeric() || c == '/'))
-                .map_or(position, str::len);
-            let own = self.home.iter().find_map(|home| {
-                let at = if home.starts_with(['/', '\\']) { position } else { start };
-                let rest = text[at..].strip_prefix(home)?;
-                let whole = !rest.starts_with(is_in_name) && !text[..at].ends_with(is_in_name);
-                whole.then_some((at, at + home.len()))
-            });
-            let found = own.or_else(|| {
-                any_home(&text[position..]).map(|(length, _)| (start, position + length))
-            });
-            if let Some((start, end)) = found.filter(|(start, _)| *start >= copied) {
-                result.push_str(&text[copied..start]);
-                result.push_str(HOME);
-                copied = end;
-            }
-        }
-        if copied > 0 {
-            *text = result + &text[copied..];
-        }
+    /// Replaces home folders, and the servers in Windows' network paths.
+    pub fn replace_folders(&self, text: &mut String) {
+        homes::replace(text, self.home.as_deref());
     }
 
-    pub fn replace_words(&self, text: &mut String) {
+    pub fn replace_names(&mut self, text: &mut String) {
+        self.replace_those(text, |_| true);
+    }
+
+    /// For our own sentences, which quote the report: a name that is nowhere in the report can be
+    /// in them only as a word of the language.
+    pub fn replace_names_seen_so_far(&mut self, text: &mut String) {
+        self.replace_those(text, |name| name.seen);
+    }
+
+    fn replace_those(&mut self, text: &mut String, wanted: fn(&Name) -> bool) {
         replace_at_words(text, |before, rest| {
-            let (name, placeholder) =
-                self.words.iter().find(|(name, _)| starts_with_word(rest, name))?;
-            // A user called `user` must not turn `<user>` into `<<user>>`.
-            let in_placeholder = before.ends_with('<')
-                && ["home>", "user>", "host>"].iter().any(|own| rest.starts_with(own));
-            (!in_placeholder).then(|| (name.len(), (*placeholder).to_owned()))
+            for name in self.names.iter_mut().filter(|name| wanted(name)) {
+                if let Some(length) = word_at_start(rest, &name.word)
+                    && !is_in_a_system_folder(before)
+                    && !is_in_a_placeholder(before, &rest[length..])
+                {
+                    name.seen = true;
+                    return Some((length, name.placeholder.to_owned()));
+                }
+            }
+            None
         });
     }
 }
 
-fn is_in_name(character: char) -> bool {
-    character.is_alphanumeric() || "._-@$+".contains(character)
+fn is_in_a_system_folder(before: &str) -> bool {
+    /// No system's path is longer, and it bounds the work on a forged report.
+    const LONGEST_PATH: usize = 256;
+    let end = &before[before.floor_char_boundary(before.len().saturating_sub(LONGEST_PATH))..];
+    let path = end.rsplit(|c: char| c.is_whitespace() || "=:;,'\"`(".contains(c)).next();
+    path.is_some_and(|path| SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)))
 }
 
-/// If `text` starts with `/home/X`, `/Users/X` or `\Users\X`: the length of that, and `X`.
-fn any_home(text: &str) -> Option<(usize, &str)> {
-    /// No name is longer, and it bounds the work on a forged report.
-    const LONGEST_NAME: usize = 64;
-    let rest = &text[1..];
-    let folder = ["home", "users"].into_iter().find(|folder| {
-        rest.get(..folder.len()).is_some_and(|start| start.eq_ignore_ascii_case(folder))
-    })?;
-    // Python, and so Blender, doubles each backslash.
-    let name = rest[folder.len()..].strip_prefix(['/', '\\'])?;
-    let name = name.strip_prefix('\\').unwrap_or(name);
-    let end = |allowed: fn(char) -> bool| {
-        name.chars()
-            .take(LONGEST_NAME)
-            .take_while(|&c| allowed(c))
-            .map(char::len_utf8)
-            .sum::<usize>()
-    };
-    // A name may hold blanks and apostrophes where a further separator shows its end.
-    let wide = end(|c| is_in_name(c) || c == ' ' || c == '\'');
-    let closed = name[wide..].starts_with(['/', '\\']) && !name[..wide].ends_with([' ', '\'']);
-    let length =
-        if closed || text.starts_with('\\') && wide == name.len() { wide } else { end(is_in_name) };
-    (length > 0).then(|| (text.len() - name.len() + length, &name[..length]))
+/// A user called `uuid` or `1` must not garble `<uuid-1>`.
+fn is_in_a_placeholder(before: &str, after: &str) -> bool {
+    let numbered = ["<uuid-", "<luid-", "<serial-"];
+    before.ends_with('<') && after.starts_with('-')
+        || numbered.iter().any(|it| before.ends_with(it))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn redacted(account: &str, text: &str) -> String {
+        let mut names = Names { home: Some("/srv/ann".to_owned()), names: Vec::new() };
+        names.add_account(account);
+        names.learn_from(text);
+        let mut text = text.to_owned();
+        names.replace_folders(&mut text);
+        names.replace_names(&mut text);
+        text
+    }
+
     #[test]
     fn homes_and_names_go_and_other_text_stays() {
-        let mut names = Names { home: Some("/srv/ann".to_owned()), words: Vec::new() };
-        names.add("ann", "<user>");
-        names.add("user", "<user>");
         for (text, expected) in [
             ("/home/bob/lib:/Users/cy:/srv/ann/x", "<home>/lib:<home>:<home>/x"),
             (r"C:\Users\Bo O'Neil\a.dll and c:\\users\\bo\\b", r"<home>\a.dll and <home>\\b"),
-            ("/srv/annex/planned by ann, a user", "/srv/annex/planned by <user>, a <user>"),
+            ("/srv/annex/planned by Ann, a user", "/srv/annex/planned by <user>, a user"),
             ("cannot read /home/bob or /tmp/x", "cannot read <home> or /tmp/x"),
             ("/lib/a:/home/bob and <user>", "/lib/a:<home> and <user>"),
+            ("/home/STUDIO/wu/lib, /scratch/wu", "<home>/lib, /scratch/<user>"),
+            ("/home/studio.example/wu and /home/BOB/lib", "<home> and <home>/lib"),
+            (
+                r"\\FILER\share;\\?\UNC\nas.example\x on filer",
+                r"\\<host>\share;\\?\UNC\<host>\x on <host>",
+            ),
+            (
+                r"'\\\\FILER\\share', C:\\Windows\\a, \\?\C:\a",
+                r"'\\\\<host>\\share', C:\\Windows\\a, \\?\C:\a",
+            ),
         ] {
-            let mut text = text.to_owned();
-            names.replace_homes(&mut text);
-            names.replace_words(&mut text);
-            assert_eq!(text, expected);
+            assert_eq!(redacted("ann", text), expected);
+        }
+    }
+
+    #[test]
+    fn a_name_goes_in_any_case_and_with_or_without_its_domain() {
+        for account in ["wu@studio.example", r"STUDIO\wu"] {
+            assert_eq!(
+                redacted(account, "/scratch/WU:/net/Studio/x"),
+                "/scratch/<user>:/net/<host>/x"
+            );
+            assert_eq!(redacted(account, &format!("as {account}.")), "as <user>.");
+        }
+        assert_eq!(redacted("Zoë", "/scratch/ZOË/zoëtrope"), "/scratch/<user>/zoëtrope");
+    }
+
+    #[test]
+    fn a_word_of_the_system_is_nobodys_name() {
+        let text = "NVIDIA's /etc/OpenCL/vendors/nvidia.icd, /usr/lib/x86/libx.so and <uuid-1>";
+        for account in ["nvidia", "icd", "x86", "uuid", "1"] {
+            assert_eq!(redacted(account, text), text);
         }
     }
 }

@@ -1,9 +1,10 @@
 //! The JSON report.
 
-use rendercaps_device::{Finding, Inventory};
+use rendercaps_model::{Finding, Inventory};
 use serde::Serialize;
 
-use crate::{FORMAT_VERSION, Shown, ShownVerdict};
+use crate::layout::FORMAT_VERSION;
+use crate::shown::{Shown, ShownVerdict};
 
 /// The full capability report.
 #[derive(Serialize)]

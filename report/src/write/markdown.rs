@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use indoc::formatdoc;
-use rendercaps_device::text::size;
-use rendercaps_device::{Severity, Value};
+use rendercaps_model::Severity;
+use rendercaps_model::text::size;
 
 use super::markup::{cell, fence, prose, prose_with_commands, shortened};
 use super::text::{Abridgement, Writer};
-use crate::layout::MARKER;
-use crate::{FORMAT_VERSION, Shown};
+use crate::layout::{FORMAT_VERSION, MARKER};
+use crate::shown::Shown;
 
 /// GitHub's limit is in characters. A count of bytes is never below it.
 const LIMIT: usize = 65_536;
@@ -132,37 +132,38 @@ fn row(cells: &[&str]) -> String {
 
 fn system_rows(shown: &Shown) -> Vec<String> {
     let (inventory, system) = (&shown.inventory, &shown.inventory.system);
-    let joined =
-        |parts: &[Option<&str>]| parts.iter().flatten().copied().collect::<Vec<_>>().join(" ");
-    let facts = [
-        (
-            "Collected by",
-            joined(&[Some(inventory.origin.name()), inventory.origin_version.as_deref()]),
-        ),
-        (
-            "OS",
-            joined(&[
-                system.os_version.as_deref().or(system.os.as_deref()),
-                system.architecture.as_deref(),
-            ]),
-        ),
-        ("Kernel", joined(&[system.kernel.as_deref()])),
-        ("Memory", system.memory_bytes.map(size).unwrap_or_default()),
-        (
-            "OpenCL loader",
-            joined(&["CL_ICDL_NAME", "CL_ICDL_VERSION"].map(|name| inventory.loader.text(name))),
-        ),
-    ];
-    let engine =
-        |(name, value): (&str, &Value)| row(&[&format!("Engine: {name}"), &value.to_string()]);
-    let known = facts
-        .iter()
-        .filter(|(_, value)| !value.is_empty())
-        .map(|(name, value)| row(&[name, value]));
-    known
-        .chain(inventory.engine.iter().map(engine))
-        .chain(inventory.notes.iter().map(|note| row(&["Note", note])))
-        .collect()
+    let mut rows = Vec::new();
+    let mut add = |name: &str, parts: &[Option<&str>]| {
+        let known: Vec<&str> = parts.iter().flatten().copied().collect();
+        if !known.is_empty() {
+            rows.push(row(&[name, &known.join(" ")]));
+        }
+    };
+    add("Collected by", &[Some(inventory.origin.name()), inventory.origin_version.as_deref()]);
+    add(
+        "OS",
+        &[system.os_version.as_deref().or(system.os.as_deref()), system.architecture.as_deref()],
+    );
+    add("Kernel", &[system.kernel.as_deref()]);
+    add("Memory", &[system.memory_bytes.map(size).as_deref()]);
+    for (backend, _) in inventory.loaders() {
+        add(&format!("{} loader", backend.title()), &[inventory.loader_name(backend).as_deref()]);
+    }
+    for (name, value) in inventory.engine.iter() {
+        add(&format!("Engine: {name}"), &[Some(&value.to_string())]);
+    }
+    if let Some(judgement) = &inventory.judgement {
+        let backends: Vec<_> =
+            judgement.backends.iter().map(|backend| Some(backend.name())).collect();
+        add("Engine runs", &backends);
+        for requirement in &judgement.requires {
+            add("Requires", &[Some(requirement)]);
+        }
+    }
+    for note in &inventory.notes {
+        add("Note", &[Some(note)]);
+    }
+    rows
 }
 
 /// Devices that differ only in their ids share a row.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::description::Compute;
 
-const REFERENCE: &[u8] = include_bytes!("../../../device/src/bench/reference.rgb");
+const REFERENCE: &[u8] = include_bytes!("../../../device/src/measure/reference.rgb");
 
 pub fn allocate(bytes: usize) -> *mut u32 {
     crate::enter(&format!("allocate {bytes}"));

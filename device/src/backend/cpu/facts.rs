@@ -1,8 +1,8 @@
 //! The processor's model, cores, memory and instruction sets.
 
+use rendercaps_model::Properties;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
-use crate::Properties;
 use crate::system::{memory_limit, total_memory};
 
 pub(super) fn collect() -> Properties {

@@ -5,11 +5,12 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::tracer::render_pixel;
-use crate::bench::{
+use crate::driver_error::DriverError;
+use crate::kernel::{
     self, FP32_LANES, FP64_LANES, ITERATIONS, Kernel, Launch, PIXELS, READS, Target,
 };
 
-const GROUP: usize = bench::GROUP as usize;
+const GROUP: usize = kernel::GROUP as usize;
 /// What one item of the bandwidth kernel reads.
 const WORDS_PER_ITEM: usize = READS as usize * 4;
 /// Two multiply-add units with a latency of four cycles need this many chains to stay busy.
@@ -22,7 +23,7 @@ pub(crate) struct Native {
 }
 
 impl Native {
-    pub fn new(threads: usize) -> Result<Self, String> {
+    pub fn new(threads: usize) -> Result<Self, DriverError> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .build()
@@ -32,18 +33,18 @@ impl Native {
 }
 
 impl Target for Native {
-    fn allocate_output(&mut self, words: usize) -> Result<(), String> {
+    fn allocate_output(&mut self, words: usize) -> Result<(), DriverError> {
         self.output = vec![0; words];
         Ok(())
     }
 
-    fn allocate_input(&mut self, words: usize, start: &[u32]) -> Result<(), String> {
+    fn allocate_input(&mut self, words: usize, start: &[u32]) -> Result<(), DriverError> {
         self.input = vec![0; words];
         self.input[..start.len()].copy_from_slice(start);
         Ok(())
     }
 
-    fn run(&mut self, launch: Launch) -> Result<(), String> {
+    fn run(&mut self, launch: Launch) -> Result<(), DriverError> {
         let (first, items) = (launch.first as usize, launch.items as usize);
         if launch.kernel == Kernel::Fill {
             let runs = &mut self.input.as_chunks_mut::<WORDS_PER_ITEM>().0[first..first + items];
@@ -62,7 +63,7 @@ impl Target for Native {
         Ok(())
     }
 
-    fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), String> {
+    fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), DriverError> {
         words.copy_from_slice(&self.output[first..][..words.len()]);
         Ok(())
     }

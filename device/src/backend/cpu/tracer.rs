@@ -5,11 +5,11 @@
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
-use crate::bench::scene::{
+use crate::kernel::scene::{
     DIFFUSE, GLASS, INNER_NODES, MATERIALS_AT, METAL, SPHERES_AT, TEXTURE_AT, TEXTURE_SIDE,
     random_signed,
 };
-use crate::bench::{BOUNCES, SAMPLES, SIDE};
+use crate::kernel::{BOUNCES, SAMPLES, SIDE};
 
 const NEAR: f32 = 0.01;
 const FAR: f32 = 100.0;

@@ -1,11 +1,11 @@
 //! The thin layer over the CUDA driver library. Any function may be missing.
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
-use std::ptr::null_mut;
+use std::ptr::{NonNull, null_mut};
 use std::sync::OnceLock;
 
 use super::errors::CudaError;
-use crate::backend::library::{Library, LoadError};
+use crate::library::{Library, LoadError};
 
 pub const LIBRARY: &str = cfg_select! {
     windows => "nvcuda.dll",
@@ -23,12 +23,32 @@ type Opaque = *mut c_void;
 /// A `CUdevice`.
 #[derive(Clone, Copy)]
 pub struct DeviceHandle(c_int);
+/// A `CUcontext`.
+#[derive(Clone, Copy)]
+pub struct Context(Opaque);
 pub struct Module(Opaque);
 #[derive(Clone, Copy)]
 pub struct Function(Opaque);
 /// A `CUdeviceptr`.
 #[derive(Clone, Copy, Default)]
 pub struct Address(pub usize);
+
+impl DeviceHandle {
+    pub fn raw(self) -> c_int {
+        self.0
+    }
+}
+
+impl Context {
+    pub fn raw(self) -> Opaque {
+        self.0
+    }
+}
+
+// SAFETY: a context is only ever handed back to the driver, which lets any thread use one.
+unsafe impl Send for Context {}
+// SAFETY: as above.
+unsafe impl Sync for Context {}
 
 macro_rules! functions {
     ($($name:ident($($argument:ident: $type:ty),*);)+) => {
@@ -47,11 +67,12 @@ macro_rules! functions {
             }
 
             $(unsafe fn $name(&self, $($argument: $type),*) -> Result<()> {
-                let missing = || CudaError::MissingFunction(stringify!($name).to_owned());
+                let failed = |code| CudaError { call: stringify!($name).to_owned(), code };
+                let function = self.$name.ok_or_else(|| failed(None))?;
                 // SAFETY: the caller passes what the function needs.
-                match unsafe { self.$name.ok_or_else(missing)?($($argument),*) } {
+                match unsafe { function($($argument),*) } {
                     0 => Ok(()),
-                    code => Err(CudaError::Code(code)),
+                    code => Err(failed(Some(code))),
                 }
             })+
         }
@@ -103,6 +124,11 @@ fn answer<T>(mut value: T, call: impl FnOnce(*mut T) -> Result<()>) -> Result<T>
 impl Api {
     pub fn path(&self) -> Option<String> {
         self.library.path_of("cuInit")
+    }
+
+    pub fn address_of(&self, name: &CStr) -> Option<NonNull<c_void>> {
+        // SAFETY: the address is only looked up, never called or read.
+        NonNull::new(unsafe { self.library.function(name.to_str().ok()?) }?)
     }
 
     pub fn init(&self) -> Result<()> {
@@ -162,17 +188,25 @@ impl Api {
     }
 
     /// Holds the device's primary context until `release_context`, and makes it this thread's.
-    pub fn enter_context(&self, device: DeviceHandle) -> Result<()> {
+    pub fn enter_context(&self, device: DeviceHandle) -> Result<Context> {
         // SAFETY: the pointer is to one live handle.
-        let context = answer(null_mut(), |context| unsafe {
+        let context = Context(answer(null_mut(), |context| unsafe {
             self.cuDevicePrimaryCtxRetain(context, device.0)
-        })?;
-        // SAFETY: the driver has just given this handle.
-        let entered = unsafe { self.cuCtxSetCurrent(context) };
-        if entered.is_err() {
+        })?);
+        // SAFETY: the context has just been retained.
+        if let Err(error) = unsafe { self.make_current(context) } {
             let _ = self.release_context(device);
+            return Err(error);
         }
-        entered
+        Ok(context)
+    }
+
+    /// # Safety
+    ///
+    /// The context must still be held.
+    pub unsafe fn make_current(&self, context: Context) -> Result<()> {
+        // SAFETY: the caller vouches for the context.
+        unsafe { self.cuCtxSetCurrent(context.0) }
     }
 
     /// Undoes one `enter_context`.
@@ -180,7 +214,7 @@ impl Api {
         // SAFETY: neither takes a pointer. Drivers before CUDA 11 have only the second.
         unsafe {
             match self.cuDevicePrimaryCtxRelease_v2(device.0) {
-                Err(CudaError::MissingFunction(_)) => self.cuDevicePrimaryCtxRelease(device.0),
+                Err(CudaError { code: None, .. }) => self.cuDevicePrimaryCtxRelease(device.0),
                 released => released,
             }
         }

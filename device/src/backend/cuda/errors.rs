@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::driver_error::DriverError;
+
 pub const INVALID_VALUE: i32 = 1;
 pub const NO_DEVICE: i32 = 100;
 
@@ -48,31 +50,31 @@ const CODES: &[(i32, &str, &str)] = &[
     (999, "UNKNOWN", "the driver had an internal error"),
 ];
 
+/// A call that failed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum CudaError {
-    Code(i32),
-    MissingFunction(String),
+pub struct CudaError {
+    pub call: String,
+    /// `None` if the driver lacks the function.
+    pub code: Option<i32>,
 }
 
 impl fmt::Display for CudaError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::MissingFunction(name) => write!(formatter, "the driver has no {name}"),
-            Self::Code(code) => match CODES.iter().find(|(known, ..)| known == code) {
-                Some((_, name, meaning)) => {
-                    write!(formatter, "CUDA_ERROR_{name} ({code}): {meaning}")
-                }
-                None => write!(
-                    formatter,
-                    "unrecognised CUDA error ({code}): rendercaps does not know this code"
-                ),
-            },
+        let Some(code) = self.code else {
+            return write!(formatter, "the driver has no {}", self.call);
+        };
+        match CODES.iter().find(|(known, ..)| *known == code) {
+            Some((_, name, meaning)) => write!(formatter, "CUDA_ERROR_{name} ({code}): {meaning}"),
+            None => write!(
+                formatter,
+                "unrecognised CUDA error ({code}): rendercaps does not know this code"
+            ),
         }
     }
 }
 
-impl From<CudaError> for String {
+impl From<CudaError> for DriverError {
     fn from(error: CudaError) -> Self {
-        error.to_string()
+        Self { message: error.to_string(), code: error.code.map(i64::from), call: Some(error.call) }
     }
 }

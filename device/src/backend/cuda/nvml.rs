@@ -1,10 +1,10 @@
 //! In a worker: asks NVML for what the CUDA API does not say.
 
 use nvml_wrapper::{Device, Nvml};
+use rendercaps_model::PciAddress;
 use serde::{Deserialize, Serialize};
 
 use super::query::MOST_DEVICES;
-use crate::PciAddress;
 use crate::worker::Sink;
 
 pub const LIBRARY: &str = if cfg!(windows) { "nvml.dll" } else { "libnvidia-ml.so.1" };

@@ -1,13 +1,16 @@
 //! In the host: runs the CUDA and NVML workers and puts their answers together.
 
+use rendercaps_model::backend::DISPLAY_ACTIVE;
+use rendercaps_model::backend::cuda::properties::ATTRIBUTES;
+use rendercaps_model::{
+    Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, PciAddress, Properties,
+};
+
 use super::api::LIBRARY;
-use super::errors::{CudaError, NO_DEVICE};
+use super::errors::NO_DEVICE;
 use super::nvml;
 use super::query::Message;
 use crate::worker::{Crew, Fate, Job, Worker, WorkerError};
-use crate::{
-    Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, PciAddress, Properties,
-};
 
 pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     let job = |library: &str| Job::Probe(Backend::Cuda, library.into());
@@ -39,11 +42,13 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
                 cuda_version = Some(format!("{}.{}", version / 1000, version % 1000 / 10))
             }
             Message::Failed(error) => {
-                if let CudaError::Code(code) = error {
-                    driver.code = Some(code.into());
-                }
-                let no_device = error == CudaError::Code(NO_DEVICE);
-                driver.end(if no_device { DriverStatus::Ok } else { DriverStatus::Failed }, error);
+                let no_device = error.code == Some(NO_DEVICE);
+                driver.end(
+                    if no_device { DriverStatus::Ok } else { DriverStatus::Failed },
+                    error.to_string(),
+                );
+                driver.code = error.code.map(i64::from);
+                driver.call = Some(error.call);
             }
             Message::AbsurdCount(count) => {
                 driver.end(DriverStatus::Failed, format!("cuDeviceGetCount claims {count} devices"))
@@ -51,7 +56,7 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
             Message::Device(index) => {
                 let mut device = Device::new(Backend::Cuda, None, index);
                 device.driver = Some(LIBRARY.to_owned());
-                device.properties = Properties::with_capacity(super::properties::ATTRIBUTES.len());
+                device.properties = Properties::with_capacity(ATTRIBUTES.len());
                 found.devices.push(device);
             }
             Message::Answer(answer) => {
@@ -97,7 +102,7 @@ fn add_nvml(
             nvml::Message::DriverVersion(version) => cuda.version = Some(version.clone()),
             nvml::Message::Display(address, active) => {
                 for device in devices.iter_mut().filter(|device| device.pci == Some(*address)) {
-                    device.properties.set("DISPLAY_ACTIVE", *active);
+                    device.properties.set(DISPLAY_ACTIVE, *active);
                 }
             }
         }

@@ -1,15 +1,16 @@
 //! In a worker: asks the CUDA driver for everything. Also finds a device again by its identity.
 
+use rendercaps_model::backend::cuda::properties::ATTRIBUTES;
+use rendercaps_model::text::from_c_buffer;
+use rendercaps_model::{Backend, Device, PciAddress, Value};
 use serde::{Deserialize, Serialize};
 
 use super::api::{Api, DeviceHandle};
 use super::errors::{CudaError, INVALID_VALUE};
-use super::properties::ATTRIBUTES;
-use crate::backend::Identity;
-use crate::backend::library::LoadError;
-use crate::text::from_c_buffer;
+use crate::backend::identity::Identity;
+use crate::driver_error::DriverError;
+use crate::library::LoadError;
 use crate::worker::Sink;
-use crate::{Backend, Device, PciAddress, Value};
 
 /// More devices than this is a driver's mistake.
 pub(super) const MOST_DEVICES: i32 = 4096;
@@ -115,7 +116,7 @@ fn describe_devices(api: &Api, sink: &mut Sink) -> Result<(), CudaError> {
             match api.attribute(handle, id) {
                 Err(_) if name.is_none() => break,
                 // The driver is older than this attribute.
-                Err(CudaError::Code(INVALID_VALUE)) => {}
+                Err(CudaError { code: Some(INVALID_VALUE), .. }) => {}
                 value => sink.send(&Message::Answer(Answer::Attribute(id, value))),
             }
         }
@@ -158,7 +159,7 @@ fn peers(
 }
 
 /// Loads the driver in this process and finds the device's ordinal here.
-pub(super) fn locate(identity: &Identity) -> Result<(Api, i32), String> {
+pub(super) fn locate(identity: &Identity) -> Result<(Api, i32), DriverError> {
     let api = Api::load().map_err(|error| error.message)?;
     api.init()?;
     let matches = |ordinal: &i32| {

@@ -2,10 +2,12 @@
 
 use std::ffi::CString;
 
+use rendercaps_model::text::from_c_buffer;
+
 use super::api::{Address, Api, DeviceHandle, Function, Module};
-use crate::backend::Identity;
-use crate::bench::{GROUP, Kernel, Launch, PTX, Target};
-use crate::text::from_c_buffer;
+use crate::backend::identity::Identity;
+use crate::driver_error::DriverError;
+use crate::kernel::{GROUP, Kernel, Launch, PTX, Target};
 use crate::worker::Sink;
 
 const ATTRIBUTE_WARP_SIZE: u32 = 10;
@@ -21,7 +23,7 @@ pub(super) struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(identity: &Identity, sink: &mut Sink) -> Result<Self, String> {
+    pub fn new(identity: &Identity, sink: &mut Sink) -> Result<Self, DriverError> {
         sink.call("starting the driver");
         let (api, ordinal) = super::query::locate(identity)?;
         let device = api.device(ordinal)?;
@@ -43,8 +45,9 @@ impl Gpu {
         let terminated = |text: &str| CString::new(text).map_err(|error| error.to_string());
         let mut log = vec![0; 8192];
         let module = gpu.api.load_module(&terminated(PTX)?, &mut log);
-        let module = module.map_err(|error| {
-            format!("the kernels did not build: {error}: {}", from_c_buffer(&log))
+        let module = module.map_err(|error| DriverError {
+            message: format!("the kernels did not build: {error}: {}", from_c_buffer(&log)),
+            ..error.into()
         })?;
         let module = gpu.module.insert(module);
         for kernel in Kernel::ALL {
@@ -70,12 +73,12 @@ impl Drop for Gpu {
 }
 
 impl Target for Gpu {
-    fn allocate_output(&mut self, words: usize) -> Result<(), String> {
+    fn allocate_output(&mut self, words: usize) -> Result<(), DriverError> {
         self.output = Some(self.api.allocate(4 * words)?);
         Ok(())
     }
 
-    fn allocate_input(&mut self, words: usize, start: &[u32]) -> Result<(), String> {
+    fn allocate_input(&mut self, words: usize, start: &[u32]) -> Result<(), DriverError> {
         if let Some(old) = self.input.take() {
             self.api.free(old)?;
         }
@@ -86,7 +89,7 @@ impl Target for Gpu {
         Ok(())
     }
 
-    fn run(&mut self, launch: Launch) -> Result<(), String> {
+    fn run(&mut self, launch: Launch) -> Result<(), DriverError> {
         let Launch { kernel, mut first, items, mut tag, mut parameter } = launch;
         let (mut output, mut input) =
             (self.output.unwrap_or_default().0, self.input.unwrap_or_default().0);
@@ -103,7 +106,7 @@ impl Target for Gpu {
         }?)
     }
 
-    fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), String> {
+    fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), DriverError> {
         let output = self.output.ok_or("there is no output buffer")?;
         Ok(self.api.read(Address(output.0 + 4 * first), words)?)
     }

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::api::LOADER as LOADER_LIBRARY;
-use super::icd::{DEFAULT_FOLDER, Dialect, OWN_FOLDER, without_stray_characters};
-use super::properties::{DEVICE, LOADER, PLATFORM};
-use super::query::{Answer, LoadedIcd, Message, Request};
-use super::search::Search;
-use crate::backend::library::LoadError;
-use crate::property::Property;
-use crate::worker::{Crew, Job, Listener, Worker, WorkerError};
-use crate::{
+use rendercaps_model::backend::opencl::properties::{DEVICE, LOADER, PLATFORM};
+use rendercaps_model::backend::opencl::registration::{DEFAULT_FOLDER, OWN_FOLDER};
+use rendercaps_model::property::Property;
+use rendercaps_model::{
     Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, Platform, Properties,
 };
+
+use super::api::LOADER as LOADER_LIBRARY;
+use super::icd::{Dialect, without_stray_characters};
+use super::query::{Answer, LoadedIcd, Message, Request};
+use super::search::Search;
+use crate::driver_error::DriverError;
+use crate::library::LoadError;
+use crate::worker::{Crew, Job, Listener, Worker, WorkerError};
 
 pub(super) fn start(
     crew: &Crew,
@@ -42,7 +45,7 @@ pub(super) struct SeenPlatform {
     handle: u64,
     platform: Platform,
     devices: Vec<Device>,
-    failure: Option<String>,
+    failure: Option<DriverError>,
 }
 
 /// What one worker found.
@@ -100,7 +103,7 @@ impl Answers {
             }
             Message::Icd(library, state) => drop(self.icds.insert(library, state)),
             Message::PlatformsFailed(error) => {
-                self.loader.end(DriverStatus::Failed, format!("clGetPlatformIDs failed: {error}"))
+                error.in_call("clGetPlatformIDs").blame(&mut self.loader)
             }
             Message::Platform(handle) => {
                 self.platforms.push(SeenPlatform { handle, ..SeenPlatform::default() })
@@ -110,7 +113,7 @@ impl Answers {
                 record(PLATFORM, answer, &mut platform.properties, &mut platform.failed);
             }
             Message::DevicesFailed(error) => {
-                current?.failure = Some(format!("clGetDeviceIDs failed: {error}"))
+                current?.failure = Some(error.in_call("clGetDeviceIDs"))
             }
             Message::Device => {
                 let devices = &mut current?.devices;
@@ -157,10 +160,7 @@ impl Answers {
                         driver.end(DriverStatus::Ok, "it offers no platform")
                     }
                     Ok(_) => {}
-                    Err(error) => driver.end(
-                        DriverStatus::Failed,
-                        format!("clIcdGetPlatformIDsKHR failed: {error}"),
-                    ),
+                    Err(error) => error.in_call("clIcdGetPlatformIDsKHR").blame(driver),
                 }
             }
         }
@@ -200,7 +200,7 @@ impl SeenPlatform {
             return;
         }
         if let Some(failure) = self.failure.filter(|_| !driver.is_dangerous()) {
-            driver.end(DriverStatus::Failed, failure);
+            failure.blame(driver);
         }
         for device in &mut self.devices {
             device.platform = Some(found.platforms.len());

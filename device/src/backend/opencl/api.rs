@@ -9,10 +9,11 @@ use std::ptr::null_mut;
 use cl3::error_codes::{
     CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR, DLOPEN_FUNCTION_NOT_AVAILABLE, error_text,
 };
+use rendercaps_model::LoadFault;
 use serde::{Deserialize, Serialize};
 
-use crate::LoadFault;
-use crate::backend::library::{Library, LoadError};
+use crate::driver_error::DriverError;
+use crate::library::{Library, LoadError};
 
 pub const LOADER: &str = cfg_select! {
     windows => "OpenCL.dll",
@@ -64,6 +65,16 @@ struct Dispatch {
 pub enum QueryError {
     Code(i32),
     AbsurdSize(u64),
+}
+
+impl QueryError {
+    pub fn in_call(self, call: &str) -> DriverError {
+        let code = match self {
+            Self::Code(code) => Some(code.into()),
+            Self::AbsurdSize(_) => None,
+        };
+        DriverError { call: Some(call.to_owned()), code, message: format!("{call} failed: {self}") }
+    }
 }
 
 impl fmt::Display for QueryError {

@@ -4,20 +4,15 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::search::Search;
-use crate::text::{contains_ignoring_case, read_limited};
-use crate::{Backend, Driver, DriverStatus, LoadFault, Properties};
+use rendercaps_model::backend::opencl::registration::{
+    DEFAULT_FOLDER, FILENAMES, NEVER_LOADED, VENDORS, same_library,
+};
+use rendercaps_model::text::{contains_ignoring_case, read_limited};
+use rendercaps_model::{Backend, Driver, DriverStatus, LoadFault, Properties};
 
-pub const VENDORS: &str = "OCL_ICD_VENDORS";
-pub const FILENAMES: &str = "OCL_ICD_FILENAMES";
+use super::search::Search;
+
 const VENDOR_PATH: &str = "OPENCL_VENDOR_PATH";
-pub const DEFAULT_FOLDER: &str = "/etc/OpenCL/vendors";
-/// Comes before the folder in the message of a loader that has one of its own.
-pub const OWN_FOLDER: &str = "its own folder of ICD files is ";
-/// The message of a driver that is registered where the loader does not look.
-pub const NEVER_LOADED: &str = "the ICD loader never loaded it";
-/// Ends the message of a driver that works alone, but has only cl_khr_icd 2.0's entry points.
-pub const NEEDS_ICD2: &str = "and needs one that knows cl_khr_icd 2.0";
 /// A library name that no system has.
 pub(super) const NOTHING: &str = "/nonexistent/no-icd";
 /// An ICD file holds one path, and at most some comments.
@@ -285,10 +280,4 @@ pub(crate) fn registered_in(folder: &Path) -> Vec<Registration> {
 /// and the others find no folder there and read the second.
 pub(super) fn only(library: &str) -> [(&'static str, &str); 2] {
     [(VENDORS, library), (FILENAMES, library)]
-}
-
-/// Whether two names mean one library, such as `libpocl.so.2` and `/usr/lib/libpocl.so.2.12.0`.
-pub(crate) fn same_library(first: &str, second: &str) -> bool {
-    let stem = |name| Path::new(name).file_name()?.to_str()?.split(".so").next();
-    stem(first) == stem(second)
 }

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use rendercaps_model::backend::opencl::registration;
+use rendercaps_model::{DriverStatus, Inventory};
+
 use super::answers::{Answers, add_driver, start};
 use super::icd::{self, Registration};
 use super::query::Request;
 use crate::worker::{Crew, Ending, Fate, Worker, WorkerError};
-use crate::{DriverStatus, Inventory};
 
 /// Pairs grow with the square of the ICDs, and each is a process. This covers eight ICDs.
 const MOST_PAIRS: usize = 28;
@@ -120,11 +122,9 @@ impl<'a> Isolation<'a> {
 
     pub fn conclude(self, crew: &Crew, together: &Ending) -> Result<Inventory, WorkerError> {
         let timeout = crew.launcher.timeout;
-        let mut found = Inventory {
-            drivers: vec![self.loader.loader],
-            loader: self.loader.about_loader,
-            ..Inventory::default()
-        };
+        let mut found = Inventory::default();
+        found.drivers.push(self.loader.loader);
+        found.loader = self.loader.about_loader;
         let mut positions = Vec::new();
         for (registration, worker) in self.alone {
             let ((alone, ending), mut driver) = (worker.finish()?, registration.as_driver());
@@ -144,7 +144,7 @@ impl<'a> Isolation<'a> {
         for (position, worker) in self.tagged {
             let (_, ending) = worker.finish()?;
             if let Fate::Died(how) = ending.fate {
-                let message = format!("{how} under this ICD loader, {}", icd::NEEDS_ICD2);
+                let message = format!("{how} under this ICD loader, {}", registration::NEEDS_ICD2);
                 found.drivers[positions[position]].end(DriverStatus::Crashed, message);
             }
         }
@@ -178,7 +178,7 @@ impl<'a> Isolation<'a> {
                 driver
                     .library
                     .as_deref()
-                    .is_some_and(|library| icd::same_library(library, &ignored.library))
+                    .is_some_and(|library| registration::same_library(library, &ignored.library))
             }) {
                 found.drivers.extend(ignored.as_ignored());
             }

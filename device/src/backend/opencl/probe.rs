@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use rendercaps_model::backend::opencl::registration;
+use rendercaps_model::{Driver, DriverStatus, Inventory};
+
 use super::answers::{Answers, add_driver, start};
 use super::icd;
 use super::isolation::Isolation;
 use super::query::Request;
 use crate::worker::{Crew, Ending, Worker, WorkerError};
-use crate::{Driver, DriverStatus, Inventory};
 
 /// How long the ICDs get together before each is also tried alone.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -49,7 +51,8 @@ fn assemble(
     let mut loader = together.loader.clone();
     ending.blame(&mut loader, crew.launcher.timeout);
     let loader_works = loader.status == DriverStatus::Ok;
-    let mut found = Inventory { drivers: vec![loader], ..Inventory::default() };
+    let mut found = Inventory::default();
+    found.drivers.push(loader);
 
     let search = together.search.take().unwrap_or_default();
     let mut registrations = icd::registrations(&crew.launcher.variables, &search);
@@ -130,7 +133,7 @@ fn explain(
         if worker.finish()?.0.platforms_of(library).is_empty() {
             drivers[position].end(DriverStatus::Failed, REJECTED);
         } else {
-            drivers[position].end(DriverStatus::Absent, icd::NEVER_LOADED);
+            drivers[position].end(DriverStatus::Absent, registration::NEVER_LOADED);
         }
     }
     Ok(())

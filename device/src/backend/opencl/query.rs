@@ -3,19 +3,18 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use rendercaps_model::Version;
+use rendercaps_model::backend::opencl::properties::{DEVICE, LOADER, PLATFORM};
+use rendercaps_model::property::{Property, Type};
+use rendercaps_model::text::from_driver;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::api::{self, Api, Handle, QueryError};
 use super::icd;
-use super::properties::{DEVICE, LOADER, PLATFORM};
 use super::search::Search;
-use crate::Version;
-use crate::backend::library::{Library, LoadError};
-use crate::backend::prefault;
-use crate::property::{Property, Type};
+use crate::library::{Library, LoadError};
 use crate::system::variables;
-use crate::text::from_driver;
 use crate::worker::Sink;
 
 #[derive(Serialize, Deserialize)]
@@ -94,7 +93,7 @@ fn describe_loader(loader: Library, sink: &mut Sink) {
 fn through_loader(sink: &mut Sink) {
     let Some((api, loader, search)) = load_loader(sink) else { return };
     sink.call("clGetPlatformIDs");
-    let platforms = prefault::while_loading(|| api.platforms()).unwrap_or_else(|error| {
+    let platforms = api.platforms().unwrap_or_else(|error| {
         sink.send(&Message::PlatformsFailed(error));
         Vec::new()
     });
@@ -132,7 +131,7 @@ fn start_icd(name: &str, library: Library, sink: &mut Sink) -> Option<(Api, Vec<
         let message = "it is not an OpenCL driver: it has no clIcdGetPlatformIDsKHR".to_owned();
         sink.send(&Message::Icd(
             name.to_owned(),
-            Err(LoadError { fault: crate::LoadFault::Other, message }),
+            Err(LoadError { fault: rendercaps_model::LoadFault::Other, message }),
         ));
         return None;
     };

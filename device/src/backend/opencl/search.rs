@@ -4,9 +4,8 @@
 //! `/run/opengl-driver`. No call gives the folder, so it is read from the loader's file.
 
 use memchr::memmem;
+use rendercaps_model::backend::opencl::registration::DEFAULT_FOLDER;
 use serde::{Deserialize, Serialize};
-
-use super::icd::DEFAULT_FOLDER;
 
 const END_OF_FOLDER: &[u8] = b"OpenCL/vendors";
 /// A function of the patch with which conda-forge's ocl-icd searches subfolders. Its package

@@ -6,13 +6,15 @@ use std::ptr::NonNull;
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
+use rendercaps_model::backend::opencl::properties::{DEVICE, PLATFORM};
+use rendercaps_model::{Backend, Device, Platform, Properties, Value};
 
 use super::answers::record;
 use super::api::{Api, Handle};
-use super::properties::{DEVICE, PLATFORM};
 use super::query::Questions;
-use crate::backend::Identity;
-use crate::{Backend, Device, Platform, Properties, Value};
+use crate::backend::identity::Identity;
+use crate::driver_error::DriverError;
+use crate::session::{self, Session};
 
 /// The pitch alignment to use where a driver gives none.
 const DEFAULT_PITCH_ALIGNMENT: u32 = 4;
@@ -61,8 +63,17 @@ pub struct OpenClSession {
     limits: Limits,
 }
 
+impl session::Handle for OpenClSession {}
+
+impl Session {
+    /// The context and queue, if it is an OpenCL device.
+    pub fn opencl(&self) -> Option<&OpenClSession> {
+        self.handle()
+    }
+}
+
 impl OpenClSession {
-    pub(super) fn open(identity: &Identity) -> Result<Self, String> {
+    pub(super) fn open(identity: &Identity) -> Result<Self, DriverError> {
         let (platform, device, limits) = locate(identity)?;
         let device = opencl3::device::Device::new(device.raw());
         // Without the platform, some drivers fall back on the loader's first one.
@@ -100,6 +111,26 @@ impl OpenClSession {
         &self.queue
     }
 
+    /// The `cl_platform_id`.
+    pub fn raw_platform(&self) -> *mut c_void {
+        self.platform.id()
+    }
+
+    /// The `cl_device_id`.
+    pub fn raw_device(&self) -> *mut c_void {
+        self.device.id()
+    }
+
+    /// The `cl_context`. It lives as long as the session, unless the engine retains it.
+    pub fn raw_context(&self) -> *mut c_void {
+        self.context.get()
+    }
+
+    /// The `cl_command_queue`. It lives as long as the session, unless the engine retains it.
+    pub fn raw_queue(&self) -> *mut c_void {
+        self.queue.get()
+    }
+
     /// The limits that launching kernels needs.
     pub fn limits(&self) -> &Limits {
         &self.limits
@@ -135,14 +166,14 @@ fn release_context(context: &ManuallyDrop<Context>) {
     }
 }
 
-pub(super) fn failed(call: &str, error: opencl3::error_codes::ClError) -> String {
-    format!("{call} failed: {error} ({})", error.0)
+pub(super) fn failed(call: &str, error: opencl3::error_codes::ClError) -> DriverError {
+    DriverError::new(call, error.0, format!("{call} failed: {error} ({})", error.0))
 }
 
 /// Finds the device's platform and device handles in this process.
-fn locate(identity: &Identity) -> Result<(Handle, Handle, Limits), String> {
+fn locate(identity: &Identity) -> Result<(Handle, Handle, Limits), DriverError> {
     let (api, _) = Api::loader().map_err(|error| error.message)?;
-    let platforms = api.platforms().map_err(|error| format!("clGetPlatformIDs failed: {error}"))?;
+    let platforms = api.platforms().map_err(|error| error.in_call("clGetPlatformIDs"))?;
     identity.pick(platforms.into_iter().flat_map(|platform_handle| {
         let mut platform = Platform::default();
         for answer in Questions::about_platform(api, platform_handle) {

@@ -8,11 +8,12 @@ use opencl3::kernel::Kernel as ClKernel;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
 use opencl3::program::Program;
 use opencl3::types::CL_BLOCKING;
+use rendercaps_model::text::from_driver;
 
 use super::session::{OpenClSession, failed};
-use crate::backend::Identity;
-use crate::bench::{GROUP, Kernel, Launch, SOURCE, Target};
-use crate::text::from_driver;
+use crate::backend::identity::Identity;
+use crate::driver_error::DriverError;
+use crate::kernel::{GROUP, Kernel, Launch, SOURCE, Target};
 use crate::worker::Sink;
 
 /// The start of a build log says what went wrong; the rest follows from it.
@@ -20,14 +21,14 @@ const KEPT_LOG: usize = 4096;
 
 pub(super) struct Queue {
     /// Each with the largest work-group that it allows. A device without fp64 lacks that kernel.
-    kernels: Vec<Result<(ClKernel, usize), String>>,
+    kernels: Vec<Result<(ClKernel, usize), DriverError>>,
     input: Option<Buffer<u32>>,
     output: Option<Buffer<u32>>,
     session: OpenClSession,
 }
 
 impl Queue {
-    pub fn new(identity: &Identity, sink: &mut Sink) -> Result<Self, String> {
+    pub fn new(identity: &Identity, sink: &mut Sink) -> Result<Self, DriverError> {
         sink.call("creating a context");
         let session = OpenClSession::open(identity)?;
         let device = session.device().id();
@@ -40,7 +41,8 @@ impl Queue {
         {
             let log = program.get_build_log(device).unwrap_or_default();
             let log = from_driver(&log.as_bytes()[..log.len().min(KEPT_LOG)]);
-            return Err(format!("the kernels did not build: {error} ({}): {log}", error.0));
+            let message = format!("the kernels did not build: {error} ({}): {log}", error.0);
+            return Err(DriverError::new("clBuildProgram", error.0, message));
         }
         let kernels = Kernel::ALL.iter().map(|kernel| {
             let kernel = ClKernel::create(&program, kernel.name())
@@ -51,7 +53,7 @@ impl Queue {
         Ok(Self { kernels: kernels.collect(), input: None, output: None, session })
     }
 
-    fn allocate(&self, words: usize) -> Result<Buffer<u32>, String> {
+    fn allocate(&self, words: usize) -> Result<Buffer<u32>, DriverError> {
         // SAFETY: no host memory is involved.
         unsafe { Buffer::create(self.session.context(), CL_MEM_READ_WRITE, words, null_mut()) }
             .map_err(|error| failed("clCreateBuffer", error))
@@ -78,12 +80,12 @@ fn release(buffer: Option<Buffer<u32>>) {
 }
 
 impl Target for Queue {
-    fn allocate_output(&mut self, words: usize) -> Result<(), String> {
+    fn allocate_output(&mut self, words: usize) -> Result<(), DriverError> {
         self.output = Some(self.allocate(words)?);
         Ok(())
     }
 
-    fn allocate_input(&mut self, words: usize, start: &[u32]) -> Result<(), String> {
+    fn allocate_input(&mut self, words: usize, start: &[u32]) -> Result<(), DriverError> {
         release(self.input.take());
         let input = self.input.insert(self.allocate(words)?);
         if !start.is_empty() {
@@ -94,8 +96,9 @@ impl Target for Queue {
         Ok(())
     }
 
-    fn run(&mut self, launch: Launch) -> Result<(), String> {
-        let (kernel, largest_group) = self.kernels[launch.kernel as usize].as_ref()?;
+    fn run(&mut self, launch: Launch) -> Result<(), DriverError> {
+        let (kernel, largest_group) =
+            self.kernels[launch.kernel as usize].as_ref().map_err(Clone::clone)?;
         let buffers = [&self.output, &self.input]
             .map(|buffer| buffer.as_ref().map_or(null_mut(), ClMem::get));
         let (items, group) = (launch.items as usize, GROUP as usize);
@@ -117,7 +120,7 @@ impl Target for Queue {
         run().map_err(|error| failed("the launch", error))
     }
 
-    fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), String> {
+    fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), DriverError> {
         let output = self.output.as_ref().ok_or("there is no output buffer")?;
         // SAFETY: the read blocks, so the slice outlives it.
         let read = unsafe {

@@ -1,66 +1,85 @@
-//! The sections after the backends: engine, system, drivers, verdicts and problems.
+//! The sections after the backends: engine, requirements, system, drivers, verdicts and problems.
 
-use rendercaps_device::Inventory;
+use rendercaps_model::{Backend, Inventory};
 
 use super::Writer;
 use crate::layout::*;
 
 impl Writer<'_> {
-    pub(super) fn system(&mut self) {
-        let Inventory { engine, system, loader, drivers, .. } = self.inventory;
+    pub(super) fn engine(&mut self) {
+        let Inventory { engine, judgement, .. } = self.inventory;
         if !engine.is_empty() {
             self.heading(ENGINE_HEADING);
-            engine.iter().for_each(|(name, value)| self.line(1, format_args!("{name}: {value}")));
+            for (name, value) in engine.iter() {
+                self.line(1, format_args!("{name}: {value}"));
+            }
         }
+        let Some(judgement) = judgement else { return };
+        self.heading(REQUIREMENTS_HEADING);
+        for backend in &judgement.backends {
+            self.line(1, format_args!("{RUNS}: {backend}"));
+        }
+        for requirement in &judgement.requires {
+            self.line(1, format_args!("{REQUIRES}: {requirement}"));
+        }
+        for (id, reasons) in &judgement.refused {
+            self.line(1, format_args!("{REFUSES}: {id}"));
+            for reason in reasons {
+                self.line(2, format_args!("{BECAUSE}: {reason}"));
+            }
+        }
+    }
+
+    pub(super) fn system(&mut self) {
+        let Inventory { system, loader, drivers, .. } = self.inventory;
         self.heading(SYSTEM_HEADING);
-        self.record(1, false, system, SYSTEM);
-        loader.iter().for_each(|(name, value)| self.property(1, name, ": ", value));
-        system
-            .variables
-            .iter()
-            .for_each(|(name, value)| self.line(1, format_args!("Variable: {name}={value}")));
-        system
-            .controllers
-            .iter()
-            .for_each(|controller| self.record(1, true, controller, CONTROLLER));
-        system.nodes.iter().for_each(|node| self.record(1, true, node, NODE));
+        self.record(1, system, SYSTEM);
+        self.answers(1, loader, |_| true);
+        for (name, value) in &system.variables {
+            self.line(1, format_args!("{VARIABLE}: {name}={value}"));
+        }
+        self.records(&system.controllers, CONTROLLER);
+        self.records(&system.nodes, NODE);
+        for (backend, facts) in
+            self.inventory.loaders().filter(|(backend, _)| *backend != Backend::OpenCl)
+        {
+            self.line(1, format_args!("{LOADER}: {backend}"));
+            self.answers(2, facts, |_| true);
+        }
         self.heading(DRIVERS_HEADING);
-        drivers.iter().for_each(|driver| self.record(1, true, driver, DRIVER));
+        self.records(drivers, DRIVER);
     }
 
     pub(super) fn conclusions(&mut self) {
         let shown = self.shown;
+        let most = self.abridgement.most_devices.unwrap_or(usize::MAX);
         self.heading(VERDICTS_HEADING);
-        for (device, verdict) in
-            shown.rows().take(self.abridgement.most_devices.unwrap_or(usize::MAX))
-        {
+        for (device, verdict) in shown.rows().take(most) {
             let word = match (verdict.usable, &verdict.same_as) {
                 (true, _) => "usable",
                 (false, Some(_)) => "not offered",
                 (false, None) => "not usable",
             };
             self.line(1, format_args!("{}: {word}", device.id));
-            verdict.reasons.iter().for_each(|reason| self.line(2, reason));
-            verdict
-                .unverified
-                .iter()
-                .for_each(|unknown| self.line(2, format_args!("unverified: {unknown}")));
+            for reason in &verdict.reasons {
+                self.line(2, reason);
+            }
+            for doubt in &verdict.unverified {
+                self.line(2, format_args!("unverified: {doubt}"));
+            }
         }
         self.heading(PROBLEMS_HEADING);
         if shown.findings.is_empty() {
             self.line(1, "None found");
         }
-        for finding in
-            shown.findings.iter().take(self.abridgement.most_devices.unwrap_or(usize::MAX))
-        {
+        for finding in shown.findings.iter().take(most) {
             self.line(
                 1,
                 format_args!("{} {}: {}", finding.severity, finding.code, finding.message),
             );
-            finding
-                .evidence
-                .iter()
-                .for_each(|evidence| self.line(2, format_args!("Evidence: {evidence}")));
+            for evidence in &finding.evidence {
+                self.line(2, format_args!("Evidence: {evidence}"));
+            }
             self.line(2, format_args!("Fix: {}", finding.fix));
         }
     }

@@ -2,15 +2,17 @@
 
 mod backends;
 mod closing;
+mod device;
 
 use std::fmt::{Display, Write};
 
-use rendercaps_device::property::{self, Type};
-use rendercaps_device::text::size;
-use rendercaps_device::{Backend, Device, Inventory, Value};
+use rendercaps_model::backend::find_property;
+use rendercaps_model::property::Type;
+use rendercaps_model::text::size;
+use rendercaps_model::{Backend, Device, Inventory, Value};
 
-use crate::Shown;
 use crate::layout::*;
+use crate::shown::Shown;
 
 /// What to leave out of a report that must be short.
 #[derive(Clone, Copy, Default)]
@@ -47,12 +49,13 @@ impl<'a> Writer<'a> {
     pub fn whole(mut self) -> String {
         self.text.reserve(12_000 * self.inventory.devices.len());
         self.cpu_and_header();
-        for &backend in Backend::ALL.iter().filter(|&backend| {
-            *backend != Backend::Cpu && self.inventory.backends.contains(backend)
-        }) {
-            self.heading(format_args!("{}{CAPABILITIES}", title(backend)));
-            if backend == Backend::OpenCl { self.platforms() } else { self.flat_backend(backend) }
+        let mut backends = self.inventory.backends.clone();
+        backends.sort();
+        backends.dedup();
+        for backend in backends.into_iter().filter(|&backend| backend != Backend::Cpu) {
+            self.backend(backend);
         }
+        self.engine();
         self.system();
         self.conclusions();
         self.heading(END);
@@ -71,7 +74,9 @@ impl<'a> Writer<'a> {
     }
 
     fn start_line(&mut self, depth: usize) {
-        (0..depth).for_each(|_| self.text.push_str(self.indent));
+        for _ in 0..depth {
+            self.text.push_str(self.indent);
+        }
     }
 
     fn line(&mut self, depth: usize, text: impl Display) {
@@ -95,7 +100,7 @@ impl<'a> Writer<'a> {
             Value::Number(number) => {
                 self.text.push_str(itoa::Buffer::new().format(*number));
                 if *number >= 1024
-                    && property::find(label)
+                    && find_property(label)
                         .is_some_and(|property| matches!(property.ty, Type::Bytes(_)))
                 {
                     self.text.extend([" (", &size(*number), ")"]);
@@ -110,20 +115,19 @@ impl<'a> Writer<'a> {
         self.line(depth, format_args!("{label}: {FAILED}{error}>"));
     }
 
-    fn record<Record>(
-        &mut self,
-        depth: usize,
-        nested: bool,
-        record: &Record,
-        fields: &[Field<Record>],
-    ) {
-        for (position, field) in fields.iter().enumerate() {
+    fn record<Record>(&mut self, depth: usize, record: &Record, fields: &[Field<Record>]) {
+        for field in fields {
             for value in (field.get)(record) {
-                self.line(
-                    depth + usize::from(nested && position > 0),
-                    format_args!("{}: {value}", field.label),
-                );
+                self.line(depth, format_args!("{}: {value}", field.label));
             }
+        }
+    }
+
+    /// Each record's first field is its heading, and the others stand under that.
+    fn records<Record>(&mut self, records: &[Record], fields: &[Field<Record>]) {
+        for record in records {
+            self.record(1, record, &fields[..1]);
+            self.record(2, record, &fields[1..]);
         }
     }
 }

@@ -1,0 +1,81 @@
+//! The files in a cache folder, which machines and users may share.
+
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use rendercaps_model::text::read_limited;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::system;
+
+const LARGEST_FILE: u64 = 16 << 20;
+
+pub(super) fn digest(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+pub(super) struct Folder {
+    path: PathBuf,
+    machine: String,
+}
+
+impl Folder {
+    pub fn new(path: PathBuf) -> Self {
+        // Clones share an id and containers may share a name, so both count.
+        let machine = digest((system::host_name(), fs::read("/etc/machine-id").ok()));
+        Self { path, machine }
+    }
+
+    /// Each user has files of their own: in a folder like `/tmp`, nobody can replace another's.
+    fn own_file(&self, name: &str) -> PathBuf {
+        let user = cfg_select! {
+            unix => nix::unistd::geteuid().as_raw(),
+            _ => std::env::var_os("USERNAME"),
+        };
+        self.path.join(format!("{name}-{}.json", digest((&self.machine, user))))
+    }
+
+    /// `None` for a file that is missing or damaged.
+    pub fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let path = self.own_file(name);
+        // Opening a pipe would never end.
+        if !path.is_file() {
+            return None;
+        }
+        let bytes = read_limited(File::open(path).ok()?, LARGEST_FILE).ok()??;
+        serde_json::from_slice(&bytes).ok()
+    }
+
+    /// Replaces the file in one step.
+    pub fn write(&self, name: &str, content: &impl Serialize) -> io::Result<()> {
+        fs::create_dir_all(&self.path)?;
+        let mut file = tempfile::NamedTempFile::new_in(&self.path)?;
+        file.write_all(&serde_json::to_vec_pretty(content)?)?;
+        file.persist(self.own_file(name))?;
+        Ok(())
+    }
+
+    /// The empty file that all users of this machine lock while they measure.
+    pub fn lock_file(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.path)?;
+        let path = self.path.join(format!("measuring-{}.lock", self.machine));
+        match File::create_new(&path) {
+            Ok(file) => {
+                // Whatever the umask. A file system without permissions may refuse, and needs none.
+                #[cfg(unix)]
+                let _ = file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+                Ok(file)
+            }
+            // NFS locks only a file that is open for writing. Elsewhere reading is enough.
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                File::options().read(true).write(true).open(&path).or_else(|_| File::open(&path))
+            }
+            Err(error) => Err(error),
+        }
+    }
+}

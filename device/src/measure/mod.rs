@@ -1,0 +1,188 @@
+//! In a worker: measures one device.
+
+mod measurement;
+mod timing;
+mod verify;
+
+use std::time::{Duration, Instant};
+
+pub use measurement::Measurement;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use timing::{Failure, Timer};
+
+use crate::backend::{Identity, implementation};
+use crate::driver_error::DriverError;
+use crate::kernel::{
+    FP32_LANES, FP64_LANES, GROUP, ITERATIONS, Kernel, Launch, PIXELS, READS, SAMPLES, Target,
+    scene,
+};
+use crate::worker::Sink;
+
+const MOST_ITEMS: u64 = 8 << 20;
+/// Long enough for an idle GPU to raise its clocks.
+const WARM_UP: Duration = Duration::from_millis(60);
+/// At most this many timed passes, and on a slow device at least `FEWEST_PASSES`.
+const RENDER_PASSES: usize = 9;
+const FEWEST_PASSES: usize = 3;
+const RENDER_TIME: Duration = Duration::from_millis(500);
+/// Far larger than the caches. A CPU gets less, since every page of it must be faulted in.
+const GPU_BANDWIDTH_BYTES: u64 = 2 << 30;
+const CPU_BANDWIDTH_BYTES: u64 = 512 << 20;
+const BYTES_PER_ITEM: u32 = READS * 16;
+
+/// What a worker needs to know to measure a device.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Request {
+    pub identity: Identity,
+    pub peaks: bool,
+    pub fp64: bool,
+    pub is_cpu: bool,
+    /// The most that one buffer may take.
+    pub buffer_bytes: u64,
+    /// Whether the worker is a thread of the host, which lives on.
+    pub in_process: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Peak {
+    Fp32,
+    Fp64,
+    Bandwidth,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Message {
+    WorkGroupMultiple(Option<u64>),
+    Image(ByteBuf),
+    Score {
+        score: f64,
+        spread: f64,
+    },
+    /// Operations or bytes per second.
+    Peak(Peak, f64),
+    NoPeak(Peak, DriverError),
+    Refused(DriverError),
+    /// The device computed the wrong thing.
+    Wrong(String),
+}
+
+pub(crate) fn serve(request: serde_json::Value, sink: &mut Sink) {
+    let Ok(request) = serde_json::from_value::<Request>(request) else { return };
+    let mut target = match implementation(request.identity.backend).target(&request.identity, sink)
+    {
+        Ok(target) => target,
+        Err(error) => return sink.send(&Message::Refused(error)),
+    };
+    match measure(target.as_mut(), &request, sink) {
+        Ok(()) => {}
+        Err(Failure::Driver(error)) => sink.send(&Message::Refused(error)),
+        Err(Failure::Wrong(why)) => sink.send(&Message::Wrong(why)),
+    }
+    if request.in_process {
+        sink.call("releasing the device");
+        drop(target);
+    } else {
+        // The worker's end releases it all. Doing so here would be slow, and a broken driver's
+        // chance to crash.
+        std::mem::forget(target);
+    }
+}
+
+fn measure(target: &mut dyn Target, request: &Request, sink: &mut Sink) -> Result<(), Failure> {
+    sink.send(&Message::WorkGroupMultiple(target.work_group_multiple()));
+
+    sink.call("rendering");
+    let most_items = ((request.buffer_bytes / 4).min(MOST_ITEMS) as u32 / PIXELS).max(1) * PIXELS;
+    let scene = scene::build();
+    target.allocate_output(most_items as usize)?;
+    target.allocate_input(4 * scene.len(), bytemuck::cast_slice(&scene))?;
+    let rates = render(Timer::new(target, Kernel::Render, 0, PIXELS, most_items));
+    let mut frame = vec![0; PIXELS as usize];
+    if target.read(0, &mut frame).is_ok() {
+        sink.send(&Message::Image(verify::as_rgb(&frame).into()));
+    }
+    let mut rates = rates?;
+    rates.sort_by(f64::total_cmp);
+    let [low, median, high] = [1, 2, 3].map(|quarter| rates[quarter * rates.len() / 4]);
+    sink.send(&Message::Score {
+        score: median * f64::from(SAMPLES),
+        spread: (high - low) / median,
+    });
+
+    let peaks = [
+        (Peak::Fp32, request.peaks),
+        (Peak::Fp64, request.peaks && request.fp64),
+        (Peak::Bandwidth, request.peaks),
+    ];
+    for (peak, _) in peaks.into_iter().filter(|(_, wanted)| *wanted) {
+        sink.call(&format!("measuring {peak:?}").to_lowercase());
+        let arithmetic = |target, kernel, lanes: u32| {
+            Ok(best(Timer::new(target, kernel, 1, GROUP, most_items))?
+                * f64::from(2 * lanes * ITERATIONS))
+        };
+        let rate = match peak {
+            Peak::Fp32 => arithmetic(target, Kernel::Fp32, FP32_LANES),
+            Peak::Fp64 => arithmetic(target, Kernel::Fp64, FP64_LANES),
+            Peak::Bandwidth => bandwidth(target, request, most_items),
+        };
+        match rate {
+            Ok(rate) => sink.send(&Message::Peak(peak, rate)),
+            // A busy GPU that has no room for the large buffer has still rendered correctly.
+            Err(Failure::Driver(why)) => sink.send(&Message::NoPeak(peak, why)),
+            Err(wrong) => return Err(wrong),
+        }
+    }
+    Ok(())
+}
+
+/// The items per second of each timed pass.
+fn render(mut timer: Timer) -> Result<Vec<f64>, Failure> {
+    timer.calibrate()?;
+    let warming = Instant::now();
+    while warming.elapsed() < WARM_UP {
+        timer.pass(PIXELS)?;
+    }
+    let (timing, mut rates) = (Instant::now(), Vec::new());
+    while rates.len() < FEWEST_PASSES
+        || rates.len() < RENDER_PASSES && timing.elapsed() < RENDER_TIME
+    {
+        rates.push(timer.pass(PIXELS)?);
+    }
+    timer.check_from(0)?;
+    Ok(rates)
+}
+
+/// The items per second of the best of a few passes.
+fn best(mut timer: Timer) -> Result<f64, Failure> {
+    timer.calibrate()?;
+    let mut best = 0.0;
+    for _ in 0..FEWEST_PASSES {
+        best = timer.pass(GROUP)?.max(best);
+    }
+    timer.check_from(0)?;
+    Ok(best)
+}
+
+fn bandwidth(target: &mut dyn Target, request: &Request, most_items: u32) -> Result<f64, Failure> {
+    let bytes = request.buffer_bytes.min(if request.is_cpu {
+        CPU_BANDWIDTH_BYTES
+    } else {
+        GPU_BANDWIDTH_BYTES
+    });
+    // The items that cover the buffer once. A pass is at least that, so it cannot run from a cache.
+    let covering = ((bytes / u64::from(BYTES_PER_ITEM)) as u32 / PIXELS).max(1) * PIXELS;
+    let covering = covering.min(most_items);
+    target.allocate_input(covering as usize * BYTES_PER_ITEM as usize / 4, &[])?;
+    for first in (0..covering).step_by(PIXELS as usize) {
+        target.run(Launch {
+            kernel: Kernel::Fill,
+            first,
+            items: PIXELS,
+            tag: 0,
+            parameter: covering,
+        })?;
+    }
+    Ok(best(Timer::new(target, Kernel::Bandwidth, covering, covering, most_items))?
+        * f64::from(BYTES_PER_ITEM))
+}

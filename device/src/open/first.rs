@@ -1,0 +1,61 @@
+//! Opening the best device without measuring any.
+
+use std::cell::LazyCell;
+
+use rendercaps_model::{Kind, Listing, Verdict};
+
+use super::{open_hardware, says_little};
+use crate::cache;
+use crate::session::{OpenError, PassedOver, Session, WhyPassedOver};
+
+pub(super) fn open_first(listing: &Listing) -> Result<Session, OpenError> {
+    listing.expect_usable()?;
+    let known_scores = LazyCell::new(|| cache::known_scores(listing.inventory()));
+    let score = |views: &[Verdict]| {
+        views.iter().find_map(|view| known_scores.get(&view.device.id).copied())
+    };
+
+    // Each with the id of the hardware's offered view.
+    let mut failures: Vec<(&str, OpenError)> = Vec::new();
+    for views in listing.usable_hardware_by(score) {
+        let offered = views[0].device;
+        match open_hardware(listing, offered, views[1..].iter().map(|view| view.device)) {
+            Ok(mut session) => {
+                *session.passed_over = passed_over(listing, failures);
+                log_choice(&session);
+                return Ok(session);
+            }
+            Err(error) => failures.push((&offered.id, error)),
+        }
+    }
+    let most_telling = failures.iter().position(|(_, error)| !says_little(error)).unwrap_or(0);
+    Err(failures.swap_remove(most_telling).1)
+}
+
+fn passed_over(listing: &Listing, mut failures: Vec<(&str, OpenError)>) -> Vec<PassedOver> {
+    let mut passed_over = Vec::new();
+    for row in listing.rows().into_iter().filter(|row| row.kind != Kind::Cpu) {
+        let why = match row.offered() {
+            None if row.views.is_empty() => WhyPassedOver::NotOffered,
+            None => WhyPassedOver::Refused,
+            Some(offered) => match failures.iter().position(|(id, _)| *id == offered.id) {
+                Some(position) => WhyPassedOver::Failed(failures.remove(position).1),
+                None => continue,
+            },
+        };
+        passed_over.push(PassedOver { row, why });
+    }
+    passed_over
+}
+
+fn log_choice(session: &Session) {
+    for passed_over in session.passed_over() {
+        log::info!("passed over {}", rendercaps_model::text::printable(&passed_over.to_string()));
+    }
+    if session.device().kind == Kind::Cpu {
+        log::warn!(
+            "falling back to the CPU ({}): no other usable device opens",
+            session.device().id
+        );
+    }
+}

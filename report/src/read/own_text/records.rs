@@ -1,0 +1,214 @@
+//! The sections of our text report that Cycles' lacks. Each is a list of labelled lines.
+
+use rendercaps_model::backend::find_property;
+use rendercaps_model::{Backend, Driver, Inventory};
+
+use crate::layout::*;
+use crate::read::ReadError;
+use crate::read::builder::{Builder, Owner};
+use crate::read::cycles_lines::Line;
+use crate::read::limits::check_counts;
+use crate::read::skipped::Skipped;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum OwnSection {
+    Header,
+    Engine,
+    Requirements,
+    System,
+    Drivers,
+    /// Verdicts and problems, which are worked out again from the rest, and later releases' sections.
+    Skipped,
+}
+
+impl OwnSection {
+    pub fn headed_by(line: &str) -> Option<Self> {
+        match line {
+            ENGINE_HEADING => Some(Self::Engine),
+            REQUIREMENTS_HEADING => Some(Self::Requirements),
+            SYSTEM_HEADING => Some(Self::System),
+            DRIVERS_HEADING => Some(Self::Drivers),
+            VERDICTS_HEADING | PROBLEMS_HEADING => Some(Self::Skipped),
+            _ => None,
+        }
+    }
+}
+
+/// What became of a line.
+#[derive(Clone, Copy, PartialEq)]
+enum Taken {
+    Yes,
+    /// The label is known, but the value is of another type.
+    NotItsValue,
+    NotItsLabel,
+}
+
+pub(super) struct Records<'a> {
+    /// Whether the text has our last line. If not, someone's remarks may follow any section.
+    has_end: bool,
+    /// Whether such a text has had a line that does not belong in the current section.
+    interrupted: bool,
+    heading_indentation: &'a str,
+    /// The indentation of the engine's first fact.
+    fact_indentation: Option<&'a str>,
+    /// The indentation of a later release's record, whose deeper lines go with it.
+    skipping_below: Option<usize>,
+    /// The id of the refused device whose reasons follow.
+    refused: &'a str,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(has_end: bool) -> Self {
+        Self {
+            has_end,
+            interrupted: false,
+            heading_indentation: "",
+            fact_indentation: None,
+            skipping_below: None,
+            refused: "",
+        }
+    }
+
+    pub fn enter(&mut self, heading: Line<'a>) {
+        *self = Self { heading_indentation: heading.indentation(), ..Self::new(self.has_end) };
+    }
+
+    /// Whether `line` stands deeper than its section's heading.
+    pub fn is_indented(&self, line: Line) -> bool {
+        line.indentation().len() > self.heading_indentation.len()
+    }
+
+    /// An engine's facts have any label, so only their layout tells them from other text.
+    pub fn may_be_a_fact(&self, line: Line) -> bool {
+        line.original.contains(':')
+            && self.fact_indentation.is_none_or(|expected| line.indentation().starts_with(expected))
+    }
+
+    pub fn take(
+        &mut self,
+        builder: &mut Builder,
+        section: OwnSection,
+        line: Line<'a>,
+        skipped: &mut Skipped,
+    ) -> Result<(), ReadError> {
+        let depth = line.indentation().len();
+        if self.interrupted || self.skipping_below.is_some_and(|record| depth > record) {
+            return Ok(());
+        }
+        let taken = match section {
+            OwnSection::Header => take_header(&mut builder.inventory, line),
+            OwnSection::Engine => self.take_fact(&mut builder.inventory, line),
+            OwnSection::Requirements => self.take_requirement(&mut builder.inventory, line),
+            OwnSection::System => take_system(builder, line),
+            OwnSection::Drivers => take_driver(&mut builder.inventory.drivers, line),
+            OwnSection::Skipped => Taken::Yes,
+        };
+        self.interrupted = taken == Taken::NotItsLabel && !self.has_end;
+        // A line that a driver or a shell mixed in is not indented.
+        let is_the_reports = self.is_indented(line) && line.original.contains(':');
+        if taken == Taken::NotItsValue || taken == Taken::NotItsLabel && is_the_reports {
+            skipped.add(line.label.to_owned());
+        }
+        if is_the_reports {
+            self.skipping_below = (taken == Taken::NotItsLabel).then_some(depth);
+        }
+        check_counts(&builder.inventory)
+    }
+
+    fn take_fact(&mut self, inventory: &mut Inventory, line: Line<'a>) -> Taken {
+        self.fact_indentation.get_or_insert(line.indentation());
+        if !self.may_be_a_fact(line) {
+            return Taken::NotItsLabel;
+        }
+        inventory.engine.set(line.label.to_owned(), line.value.to_owned());
+        Taken::Yes
+    }
+
+    fn take_requirement(&mut self, inventory: &mut Inventory, line: Line<'a>) -> Taken {
+        let judgement = inventory.judgement.get_or_insert_default();
+        match line.label {
+            RUNS => judgement.backends.push(Backend::from_report(line.value)),
+            REQUIRES => judgement.requires.push(line.value.to_owned()),
+            REFUSES => self.refused = line.value,
+            BECAUSE => {
+                let reasons = judgement.refused.entry(self.refused.to_owned()).or_default();
+                reasons.push(line.value.to_owned());
+            }
+            _ => return Taken::NotItsLabel,
+        }
+        Taken::Yes
+    }
+}
+
+fn take_header(inventory: &mut Inventory, line: Line) -> Taken {
+    if line.label == TRUNCATED {
+        inventory.truncated = true;
+        return Taken::Yes;
+    }
+    set(inventory, HEADER, line)
+}
+
+fn take_system(builder: &mut Builder, line: Line) -> Taken {
+    let Line { label, value, .. } = line;
+    let system = &mut builder.inventory.system;
+    if label == VARIABLE {
+        if let Some((name, value)) = value.split_once('=') {
+            system.variables.insert(name.to_owned(), value.to_owned());
+        }
+        return Taken::Yes;
+    }
+    let mut taken = set(system, SYSTEM, line);
+    if taken == Taken::NotItsLabel {
+        taken = set_in_list(&mut system.controllers, Default::default, CONTROLLER, line);
+    }
+    if taken == Taken::NotItsLabel {
+        taken = set_in_list(&mut system.nodes, Default::default, NODE, line);
+    }
+    if taken == Taken::NotItsLabel { take_loader_fact(builder, line) } else { taken }
+}
+
+/// OpenCL's loader has lines of its own. Any other's follow a line that names its backend.
+fn take_loader_fact(builder: &mut Builder, line: Line) -> Taken {
+    if line.label == LOADER {
+        builder.owner = Owner::Loader(Backend::from_report(line.value));
+        return Taken::Yes;
+    }
+    if line.label.starts_with("CL_ICDL_") {
+        builder.owner = Owner::Loader(Backend::OpenCl);
+    }
+    let is_named = line.has_a_name() || find_property(line.label).is_some();
+    if !is_named || !matches!(builder.owner, Owner::Loader(_)) {
+        return Taken::NotItsLabel;
+    }
+    builder.set(line.label, line.value);
+    Taken::Yes
+}
+
+fn take_driver(drivers: &mut Vec<Driver>, line: Line) -> Taken {
+    // Its backend is on the next line, unless the report is cut there.
+    set_in_list(drivers, || Driver::new(Backend::from_report("unknown"), ""), DRIVER, line)
+}
+
+fn set<Record>(record: &mut Record, fields: &[Field<Record>], line: Line) -> Taken {
+    match fields.iter().find(|field| field.label == line.label) {
+        Some(field) if (field.set)(record, line.value) => Taken::Yes,
+        Some(_) => Taken::NotItsValue,
+        None => Taken::NotItsLabel,
+    }
+}
+
+/// The first of `fields` starts a new record.
+fn set_in_list<Record>(
+    records: &mut Vec<Record>,
+    new: fn() -> Record,
+    fields: &[Field<Record>],
+    line: Line,
+) -> Taken {
+    if line.label == fields[0].label {
+        records.push(new());
+    }
+    match records.last_mut() {
+        Some(record) => set(record, fields, line),
+        None => Taken::NotItsLabel,
+    }
+}
