@@ -28,6 +28,7 @@ macro_rules! assert_lacks {
 mod answers;
 mod bench;
 mod command;
+mod conformance;
 mod diff;
 mod doctor;
 mod engine;
@@ -35,6 +36,9 @@ mod faults;
 mod filtering;
 mod fleets;
 mod formats;
+mod hardware_facts;
+mod later_release;
+mod preferences;
 mod reading;
 mod real_drivers;
 mod redaction;

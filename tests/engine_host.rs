@@ -1,0 +1,164 @@
+//! An engine with a preferences page, which does as the end-to-end tests ask and prints what it sees.
+
+use std::error::Error;
+use std::ffi::c_void;
+use std::time::Duration;
+
+use rendercaps::{
+    Backend, Benchmark, Cancel, OpenError, Probe, Progress, Report, Requirements, SelectError,
+    Session, WhyPassedOver, WorkerError, Workers,
+};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// The first argument lists the engine's backends, or is `-` if it names none.
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    if let [backends, "plug-in", helper] = arguments[..] {
+        let probe = Probe::new().workers(Workers::Helper(helper.into()));
+        println!("{}", rendercaps::default_session_with(&probe, &running(backends))?.device().id);
+        return Ok(());
+    }
+    rendercaps::init();
+    let (requirements, scenario) = (running(arguments[0]), &arguments[1..]);
+    if let ["cancel-probe"] = scenario {
+        return cancel_probe();
+    }
+    let probe = Probe::new().timeout(Duration::from_secs(3));
+    let inventory = match scenario {
+        // SAFETY: this program has started no thread.
+        ["narrowed"] => unsafe { rendercaps::init_without_faulty_drivers(&probe) }?,
+        _ => probe.run()?,
+    };
+    let listing = requirements.judge(&inventory);
+    match scenario {
+        ["offered"] => listing.offered().for_each(|device| println!("{}", device.id)),
+        ["open-first" | "narrowed"] => describe(&listing.open_first()?),
+        ["open", id] => match listing.open(id) {
+            Ok(session) => describe(&session),
+            Err(OpenError::Call { error, .. }) => println!("{:?} {:?}", error.call, error.code),
+            Err(error) => println!("{error}"),
+        },
+        ["open-exactly", id] => match inventory.open(inventory.device(id).ok_or("no such device")?)
+        {
+            Ok(session) => describe(&session),
+            Err(error) => println!("{error}"),
+        },
+        ["handles"] => use_raw_handles(&listing.open_first()?)?,
+        ["rows"] => {
+            for row in listing.rows() {
+                let codes: Vec<_> = row.findings.iter().map(|finding| finding.code).collect();
+                println!("{}: {} views, {codes:?}", row.name, row.views.len());
+            }
+        }
+        ["save", which] => println!("{}", listing.save(listing.choose(which)?)),
+        ["find", saved] => match listing.find(&saved.parse()?) {
+            Ok(device) => println!("{} {}", device.id, device.name),
+            Err(error) => println!("{error}"),
+        },
+        ["measure"] => {
+            let failure =
+                Benchmark::new().rank(&listing)?.remove(0).driver_error.ok_or("it ran")?;
+            println!("{:?} {:?}", failure.call, failure.code);
+        }
+        ["cancel-benchmark"] => {
+            let cancel = Cancel::new();
+            let benchmark = Benchmark::new().cancel_with(&cancel).on_event(move |progress| {
+                if let Progress::Measuring { step: "compiling the kernels", .. } = progress {
+                    cancel_from_another_thread(&cancel);
+                }
+            });
+            assert!(matches!(benchmark.select(&listing), Err(SelectError::Cancelled)));
+            print_children()?;
+        }
+        ["report", conditions, format] => {
+            let report =
+                Report::new(inventory.clone()).requirements(requirements.require(conditions)?);
+            match *format {
+                "json" => print!("{}", report.json()),
+                "text" => print!("{}", report.text()),
+                _ => print!("{}", report.markdown()),
+            }
+        }
+        _ => return Err("unknown scenario".into()),
+    }
+    Ok(())
+}
+
+fn running(backends: &str) -> Requirements {
+    if backends == "-" {
+        return Requirements::new();
+    }
+    let backends: Vec<_> = backends.split(',').filter_map(Backend::from_name).collect();
+    Requirements::new().backends(&backends)
+}
+
+fn describe(session: &Session) {
+    println!("opened {}", session.device().id);
+    for passed_over in session.passed_over() {
+        let why = match passed_over.why {
+            WhyPassedOver::NotOffered => "not offered",
+            WhyPassedOver::Refused => "refused",
+            _ => "failed",
+        };
+        println!("{why}: {passed_over}");
+    }
+}
+
+fn use_raw_handles(session: &Session) -> Result<()> {
+    if let Some(opencl) = session.opencl() {
+        let device = rendercaps::opencl3::device::Device::new(opencl.raw_device());
+        assert_eq!(opencl.raw_context(), opencl.context().get());
+        assert_eq!(opencl.raw_queue(), opencl.queue().get());
+        assert_eq!(opencl.raw_platform(), opencl.platform().id());
+        println!("{}", device.name()?);
+    }
+    if let Some(cuda) = session.cuda() {
+        type GetName = unsafe extern "system" fn(*mut u8, i32, i32) -> i32;
+        let address = cuda.function(c"cuDeviceGetName").ok_or("no cuDeviceGetName")?;
+        let mut name = [0; 64];
+        // SAFETY: this is the signature in cuda.h, and the buffer has the stated length.
+        let status = unsafe {
+            let get_name = std::mem::transmute::<*mut c_void, GetName>(address.as_ptr());
+            get_name(name.as_mut_ptr(), 64, cuda.raw_device())
+        };
+        assert_eq!(status, 0);
+        assert!(!cuda.raw_context().is_null() && cuda.function(c"cuNoSuchThing").is_none());
+        std::thread::scope(|scope| scope.spawn(|| cuda.bind_to_thread()).join().unwrap())?;
+        println!("{}", std::ffi::CStr::from_bytes_until_nul(&name)?.to_str()?);
+    }
+    Ok(())
+}
+
+fn cancel_from_another_thread(cancel: &Cancel) {
+    let cancel = cancel.clone();
+    std::thread::spawn(move || cancel.cancel());
+}
+
+/// The deadline is far beyond any test's patience.
+fn cancel_probe() -> Result<()> {
+    let cancel = Cancel::new();
+    let probe = Probe::new().timeout(Duration::from_secs(500)).cancel_with(&cancel);
+    let probe = probe.on_event(move |progress| {
+        if let Progress::WaitingForDrivers { drivers, .. } = progress {
+            println!("waiting for {drivers:?}");
+            cancel_from_another_thread(&cancel);
+        }
+    });
+    assert!(matches!(probe.run(), Err(WorkerError::Cancelled)));
+    assert!(matches!(probe.run(), Err(WorkerError::Cancelled)));
+    print_children()
+}
+
+/// Counts this process's children, living or not yet collected.
+fn print_children() -> Result<()> {
+    let parent = format!("PPid:\t{}\n", std::process::id());
+    let mut children = 0;
+    for process in std::fs::read_dir("/proc")? {
+        let status = std::fs::read_to_string(process?.path().join("status"));
+        children += usize::from(status.is_ok_and(|status| status.contains(&parent)));
+    }
+    println!("{children} children");
+    Ok(())
+}
