@@ -60,8 +60,9 @@ fn each_module_uses_only_those_that_are_declared_above_it() {
 #[test]
 fn shared_code_names_no_backend_and_no_raw_property() {
     let shared = ["device/model/src", "device/src", "report/src/diff", "report/src/redact", "src"];
-    // The list of backends, and the rule that keeps CUDA from engines that do not expect it.
-    let exceptions = ["data/backend.rs", "data/inventory.rs", "open/mod.rs"];
+    // The list of backends, version 1's fields, clinfo's spellings of values, and the rule that
+    // keeps CUDA from engines that do not expect it.
+    let exceptions = ["data/backend.rs", "data/inventory.rs", "property/parse.rs", "open/mod.rs"];
     let mut checked = 0;
     for (file, code) in shared.map(in_checkout).iter().flat_map(|path| sources(path)) {
         let is_a_backends = file.components().any(|part| part.as_os_str() == "backend");

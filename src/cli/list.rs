@@ -87,7 +87,7 @@ pub(super) fn run_like_cycles(common: &Common, arguments: &Arguments) -> Result<
         let line = |Row { device, .. }: &Row| {
             format!(
                 "    {:<10}{}{}\n",
-                device.backend.name().to_uppercase(),
+                device.backend.cycles_name(),
                 device.name,
                 if device.display == Some(true) { " (display)" } else { "" }
             )

@@ -308,7 +308,7 @@ fn a_bad_file_exits_2_naming_itself_and_the_cause() {
             Some(r#"{"format_version": 1, "origin": NaN}"#.to_owned()),
             "at line 1 column 33",
         ),
-        ("new.json", Some(r#"{"format_version": 2, "drivers": 7}"#.to_owned()), "format version 2"),
+        ("new.json", Some(r#"{"format_version": 3, "drivers": 7}"#.to_owned()), "format version 3"),
         (
             "new.txt",
             Some(text_of("version-1/report.txt").replace("format version 1", "format version 12")),

@@ -7,7 +7,7 @@ use rendercaps_model::{Device, Driver, Inventory, PciAddress, System};
 
 use super::identity::Identity;
 use crate::driver_error::DriverError;
-use crate::kernel::Target;
+use crate::kernel::{Program, Target};
 use crate::session::Handle;
 use crate::worker::{Crew, Sink, WorkerError};
 
@@ -38,10 +38,11 @@ pub(crate) trait Implementation: Sync {
         false
     }
 
-    /// In a worker: readies the device for the benchmark.
+    /// In a worker: readies the device to run `program`'s kernels.
     fn target(
         &self,
         _identity: &Identity,
+        _program: Program,
         _sink: &mut Sink,
     ) -> Result<Box<dyn Target>, DriverError> {
         Err("rendercaps has no kernels for this backend".into())

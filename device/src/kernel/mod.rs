@@ -7,8 +7,8 @@ use crate::driver_error::DriverError;
 /// Part of every cached score's key. Raise it when a change moves the scores.
 pub(crate) const VERSION: u32 = 1;
 
-pub(crate) const SOURCE: &str = include_str!("kernels.cl");
-pub(crate) const PTX: &str = include_str!("kernels.ptx");
+const SOURCE: &str = include_str!("kernels.cl");
+const PTX: &str = include_str!("kernels.ptx");
 
 /// Work-items in a work-group. Every launch is a whole number of groups.
 pub(crate) const GROUP: u32 = 128;
@@ -32,14 +32,49 @@ pub(crate) enum Kernel {
     Fp64,
     Fill,
     Bandwidth,
+    Trial,
 }
 
 impl Kernel {
-    /// In the order of their discriminants.
-    pub const ALL: [Self; 5] = [Self::Render, Self::Fp32, Self::Fp64, Self::Fill, Self::Bandwidth];
-
     pub fn name(self) -> &'static str {
-        ["render", "fp32", "fp64", "fill", "bandwidth"][self as usize]
+        ["render", "fp32", "fp64", "fill", "bandwidth", "trial"][self as usize]
+    }
+
+    /// Its position among the kernels of its program.
+    pub fn position(self) -> usize {
+        if self == Self::Trial { 0 } else { self as usize }
+    }
+}
+
+/// The kernels that are built together.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Program {
+    Benchmark,
+    Trial,
+}
+
+impl Program {
+    pub fn kernels(self) -> &'static [Kernel] {
+        use Kernel::{Bandwidth, Fill, Fp32, Fp64, Render, Trial};
+        match self {
+            Self::Benchmark => &[Render, Fp32, Fp64, Fill, Bandwidth],
+            Self::Trial => &[Trial],
+        }
+    }
+
+    /// In OpenCL C.
+    pub fn source(self) -> &'static str {
+        match self {
+            Self::Benchmark => SOURCE,
+            Self::Trial => include_str!("trial.cl"),
+        }
+    }
+
+    pub fn ptx(self) -> &'static str {
+        match self {
+            Self::Benchmark => PTX,
+            Self::Trial => include_str!("trial.ptx"),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod measurement;
 mod timing;
-mod verify;
+pub(crate) mod verify;
 
 use std::time::{Duration, Instant};
 
@@ -14,8 +14,8 @@ use timing::{Failure, Timer};
 use crate::backend::{Identity, implementation};
 use crate::driver_error::DriverError;
 use crate::kernel::{
-    FP32_LANES, FP64_LANES, GROUP, ITERATIONS, Kernel, Launch, PIXELS, READS, SAMPLES, Target,
-    scene,
+    FP32_LANES, FP64_LANES, GROUP, ITERATIONS, Kernel, Launch, PIXELS, Program, READS, SAMPLES,
+    Target, scene,
 };
 use crate::worker::Sink;
 
@@ -69,8 +69,11 @@ pub(crate) enum Message {
 
 pub(crate) fn serve(request: serde_json::Value, sink: &mut Sink) {
     let Ok(request) = serde_json::from_value::<Request>(request) else { return };
-    let mut target = match implementation(request.identity.backend).target(&request.identity, sink)
-    {
+    let mut target = match implementation(request.identity.backend).target(
+        &request.identity,
+        Program::Benchmark,
+        sink,
+    ) {
         Ok(target) => target,
         Err(error) => return sink.send(&Message::Refused(error)),
     };

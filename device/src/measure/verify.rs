@@ -14,7 +14,7 @@ const MEAN_TOLERANCE: f64 = 0.5;
 
 /// Checks the words that `launch` wrote for the items from `first` on. For a render these are
 /// whole frames.
-pub(super) fn check(launch: Launch, first: u32, words: &[u32]) -> Result<(), String> {
+pub(crate) fn check(launch: Launch, first: u32, words: &[u32]) -> Result<(), String> {
     if launch.kernel == Kernel::Render {
         let mut good: &[u32] = &[];
         for frame in words.chunks(PIXELS as usize) {
@@ -69,6 +69,7 @@ fn check_frame(frame: &[u32], tag: u32) -> Result<(), String> {
 fn expected(launch: Launch, item: u32) -> u32 {
     let counted = |lanes: u32| lanes * (item % GROUP + ITERATIONS) + lanes * (lanes - 1) / 2;
     match launch.kernel {
+        Kernel::Trial => item * item,
         Kernel::Fp32 => counted(FP32_LANES),
         Kernel::Fp64 => counted(FP64_LANES),
         // Each element holds its own index four times.

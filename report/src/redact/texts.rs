@@ -58,7 +58,13 @@ pub(super) fn each_message(inventory: &mut Inventory, visit: &mut impl FnMut(&mu
         texts.extend(&mut driver.output);
     }
     texts.extend(inventory.platforms.iter_mut().filter_map(|platform| platform.driver.as_mut()));
-    texts.extend(inventory.devices.iter_mut().filter_map(|device| device.driver.as_mut()));
+    for device in &mut inventory.devices {
+        texts.extend(&mut device.driver);
+        if let Some(trial) = &mut device.trial {
+            texts.push(&mut trial.message);
+            texts.extend(&mut trial.step);
+        }
+    }
     if let Some(judgement) = &mut inventory.judgement {
         texts.extend(&mut judgement.requires);
     }
@@ -82,6 +88,7 @@ pub(super) fn impersonal_texts(inventory: &mut Inventory) -> Vec<&mut String> {
     for controller in &mut system.controllers {
         texts.push(&mut controller.pci_id);
         texts.extend(&mut controller.name);
+        texts.extend(&mut controller.architecture);
         texts.extend(&mut controller.kernel_driver);
     }
     texts.extend(inventory.drivers.iter_mut().filter_map(|driver| driver.call.as_mut()));

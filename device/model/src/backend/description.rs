@@ -42,6 +42,11 @@ pub(crate) trait Description: Sync {
         None
     }
 
+    /// Its name in Cycles' list of devices, where that is not its name in upper case.
+    fn cycles_name(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Whether its devices are reached through a driver library.
     fn needs_driver(&self) -> bool {
         true

@@ -12,6 +12,11 @@ impl Backend {
         self.description().title().map_or_else(|| self.name().to_uppercase(), str::to_owned)
     }
 
+    /// Its name in the list of devices that Blender's Cycles prints, such as `CUDA`.
+    pub fn cycles_name(self) -> String {
+        self.description().cycles_name().map_or_else(|| self.name().to_uppercase(), str::to_owned)
+    }
+
     /// The backend that a report means by this title, known or not.
     pub fn from_title(title: &str) -> Self {
         Self::from_report(&title.to_lowercase().replace(' ', "-"))

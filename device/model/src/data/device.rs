@@ -6,6 +6,7 @@ use super::backend::Backend;
 use super::named::named_enum;
 use super::pci::PciAddress;
 use super::properties::Properties;
+use super::trial::Trial;
 
 named_enum! {
     /// What sort of hardware a device is, in order of preference.
@@ -72,6 +73,9 @@ pub struct Device {
     /// Its position within its platform or backend. This can change between runs; `id` does not.
     #[serde(default)]
     pub index: usize,
+    /// What came of trying it, if that was asked for and it was usable.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trial: Option<Trial>,
     /// Every property that was answered.
     #[serde(default)]
     pub properties: Properties,
@@ -107,6 +111,7 @@ impl Device {
             driver: None,
             platform,
             index,
+            trial: None,
             properties: Properties::default(),
             failed: Properties::default(),
         }

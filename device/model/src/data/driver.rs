@@ -33,6 +33,8 @@ named_enum! {
         Loader = "loader",
         /// It only adds facts about another driver's devices, as NVML does.
         Helper = "helper",
+        /// The loader puts it between programs and every driver, as it does overlays and recorders.
+        Layer = "layer",
     }
     _ = Unknown
 }
@@ -89,6 +91,8 @@ pub struct Driver {
     /// Drivers that, like this one, work alone, but fail in one process with it.
     #[serde(default)]
     pub conflicts_with: Vec<String>,
+    /// True if it crashed or hung in one try and worked in another. Unknown if it had only one try.
+    pub intermittent: Option<bool>,
     /// The last lines that it printed.
     #[serde(default)]
     pub output: Vec<String>,
@@ -112,6 +116,7 @@ impl Driver {
             load_fault: None,
             duplicate_of: None,
             conflicts_with: Vec::new(),
+            intermittent: None,
             output: Vec::new(),
         }
     }

@@ -53,6 +53,8 @@ pub struct Inventory {
     pub backends: Vec<Backend>,
     /// Whether the report that it was read from is cut short.
     pub truncated: bool,
+    /// Whether its usable devices were tried with a kernel.
+    pub tried: bool,
     /// Remarks from reading a report, such as a section for a backend that rendercaps lacks.
     pub notes: Vec<String>,
     /// The name, version and facts of the engine that wrote the report.

@@ -54,6 +54,8 @@ pub struct Controller {
     pub kernel_driver: Option<String>,
     /// Whether one of its connectors is switched on.
     pub display: Option<bool>,
+    /// Its architecture, such as `gfx1030`, where the kernel tells it.
+    pub architecture: Option<String>,
 }
 
 impl Controller {

@@ -1,4 +1,4 @@
-//! Drivers that failed, crashed, hung or conflict.
+//! Drivers that failed, crashed or hung.
 
 use crate::data::{Backend, Driver, DriverStatus, Inventory};
 use crate::finding::{Examination, Explanation, Severity};
@@ -41,22 +41,13 @@ fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
         DriverStatus::Failed => {
             ("driver-failed", format!("The driver {name} failed: {message}."), "Reinstall it.")
         }
-        // One finding for a pair.
-        _ if driver.conflicts_with.iter().any(|other| other < name) => (
-            "driver-conflict",
-            format!(
-                "The drivers {} and {name} each work alone, but not in one process.",
-                driver.conflicts_with.join(", ")
-            ),
-            "Update both, so that they use the same version of LLVM and other libraries, or use one at a time.",
-        ),
         _ => return None,
     };
     let fix = format!("{first_step} {}", how_to_run_without(driver, inventory));
     Some(Explanation { code, message, fix })
 }
 
-fn how_to_run_without(driver: &Driver, inventory: &Inventory) -> String {
+pub(super) fn how_to_run_without(driver: &Driver, inventory: &Inventory) -> String {
     if let Some(way) = driver.backend.description().how_to_run_without(driver, inventory) {
         return way;
     }

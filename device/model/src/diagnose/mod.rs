@@ -1,5 +1,6 @@
 //! Why a GPU is missing, and what to do about it. Findings are a pure function of an inventory.
 
+mod conflicts;
 mod devices;
 mod drivers;
 mod hardware;
@@ -16,6 +17,7 @@ pub fn diagnose(listing: &Listing) -> Vec<Finding> {
     let mut examination =
         Examination { inventory, missing: missing_gpus(inventory), findings: Vec::new() };
     drivers::check(&mut examination);
+    conflicts::check(&mut examination);
     for backend in Backend::ALL {
         backend.description().examine(&mut examination);
     }

@@ -8,6 +8,7 @@ use crate::data::{Device, Inventory};
 
 pub(super) fn share_facts(inventory: &mut Inventory) {
     share_driver_version(inventory);
+    take_architectures_from_the_kernel(inventory);
     let mut hardware: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (position, group) in groups(inventory).into_iter().enumerate() {
         hardware.entry(group).or_default().push(position);
@@ -23,6 +24,16 @@ pub(super) fn share_facts(inventory: &mut Inventory) {
             device.architecture.clone_from(&architecture);
             device.integrated = integrated;
             device.display = device.display.or(display);
+        }
+    }
+}
+
+fn take_architectures_from_the_kernel(inventory: &mut Inventory) {
+    let controllers = inventory.system.controllers.iter();
+    let known: HashMap<_, _> = controllers.map(|it| (it.pci, &it.architecture)).collect();
+    for device in inventory.devices.iter_mut().filter(|device| device.architecture.is_none()) {
+        if let Some(&architecture) = device.pci.and_then(|address| known.get(&address)) {
+            device.architecture.clone_from(architecture);
         }
     }
 }

@@ -21,6 +21,8 @@ named_enum! {
         Backend = "backend",
         /// Using it would load a driver that crashed, hung or conflicts with another.
         FaultyDriver = "faulty-driver",
+        /// It failed its trial.
+        Trial = "trial",
         /// The engine that wrote the report refused it.
         Recorded = "recorded",
     }

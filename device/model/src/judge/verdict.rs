@@ -59,6 +59,9 @@ impl<'a> Verdict<'a> {
         };
         let is_allowed = requirements.rules.allows(subject) || Rules::built_in().allows(subject);
         verdict.check_driver(subject, requirements);
+        if let Some(trial) = subject.device.trial.as_ref().filter(|trial| trial.has_failed()) {
+            verdict.refuse(Refusal::new(RefusalCode::Trial, "trial", &trial.message));
+        }
         verdict.check_defaults(subject, requirements);
         if !is_allowed {
             verdict.check_rules(subject, Rules::built_in());

@@ -9,7 +9,7 @@ use rendercaps_model::{Backend, Device, Inventory};
 use super::identity::Identity;
 use super::implementation::Implementation;
 use crate::driver_error::DriverError;
-use crate::kernel::Target;
+use crate::kernel::{Program, Target};
 use crate::session::Handle;
 use crate::worker::{Crew, Sink, WorkerError};
 
@@ -36,7 +36,12 @@ impl Implementation for Cpu {
         true
     }
 
-    fn target(&self, _: &Identity, _: &mut Sink) -> Result<Box<dyn Target>, DriverError> {
+    fn target(
+        &self,
+        _: &Identity,
+        _: Program,
+        _: &mut Sink,
+    ) -> Result<Box<dyn Target>, DriverError> {
         // Counted here, since rayon's own default follows a variable meant for other programs.
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Box::new(target::Native::new(threads)?))

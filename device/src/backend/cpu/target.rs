@@ -121,6 +121,11 @@ fn run_group_with<S: Simd>(simd: S, launch: Launch, first: usize, input: &[u32],
                 *out = render_pixel(simd, bytemuck::cast_slice(input), item % PIXELS);
             }
         }
+        Kernel::Trial => {
+            for (item, out) in (first as u32..).zip(&mut *out) {
+                *out = item * item;
+            }
+        }
         Kernel::Fp32 => chains!(f32, f32s, FP32_LANES),
         Kernel::Fp64 => chains!(f64, f64s, FP64_LANES),
         Kernel::Bandwidth | Kernel::Fill => {

@@ -13,7 +13,7 @@ use rendercaps_model::{Inventory, PciAddress};
 use super::identity::Identity;
 use super::implementation::Implementation;
 use crate::driver_error::DriverError;
-use crate::kernel::Target;
+use crate::kernel::{Program, Target};
 use crate::session::Handle;
 use crate::worker::{Crew, Sink, WorkerError};
 
@@ -51,7 +51,12 @@ impl Implementation for Cuda {
         true
     }
 
-    fn target(&self, identity: &Identity, sink: &mut Sink) -> Result<Box<dyn Target>, DriverError> {
-        Ok(Box::new(target::Gpu::new(identity, sink)?))
+    fn target(
+        &self,
+        identity: &Identity,
+        program: Program,
+        sink: &mut Sink,
+    ) -> Result<Box<dyn Target>, DriverError> {
+        Ok(Box::new(target::Gpu::new(identity, program, sink)?))
     }
 }

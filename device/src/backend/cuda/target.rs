@@ -7,7 +7,7 @@ use rendercaps_model::text::from_c_buffer;
 use super::api::{Address, Api, DeviceHandle, Function, Module};
 use crate::backend::identity::Identity;
 use crate::driver_error::DriverError;
-use crate::kernel::{GROUP, Kernel, Launch, PTX, Target};
+use crate::kernel::{GROUP, Launch, Program, Target};
 use crate::worker::Sink;
 
 const ATTRIBUTE_WARP_SIZE: u32 = 10;
@@ -23,7 +23,11 @@ pub(super) struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(identity: &Identity, sink: &mut Sink) -> Result<Self, DriverError> {
+    pub fn new(
+        identity: &Identity,
+        program: Program,
+        sink: &mut Sink,
+    ) -> Result<Self, DriverError> {
         sink.call("starting the driver");
         let (api, ordinal) = super::query::locate(identity)?;
         let device = api.device(ordinal)?;
@@ -44,13 +48,13 @@ impl Gpu {
         sink.call("compiling the kernels");
         let terminated = |text: &str| CString::new(text).map_err(|error| error.to_string());
         let mut log = vec![0; 8192];
-        let module = gpu.api.load_module(&terminated(PTX)?, &mut log);
+        let module = gpu.api.load_module(&terminated(program.ptx())?, &mut log);
         let module = module.map_err(|error| DriverError {
             message: format!("the kernels did not build: {error}: {}", from_c_buffer(&log)),
             ..error.into()
         })?;
         let module = gpu.module.insert(module);
-        for kernel in Kernel::ALL {
+        for kernel in program.kernels() {
             gpu.functions.push(gpu.api.function(module, &terminated(kernel.name())?)?);
         }
         Ok(gpu)
@@ -102,7 +106,7 @@ impl Target for Gpu {
         ];
         // SAFETY: every kernel takes two addresses and three 32-bit numbers, in this order.
         Ok(unsafe {
-            self.api.run(self.functions[kernel as usize], items / GROUP, GROUP, &mut arguments)
+            self.api.run(self.functions[kernel.position()], items / GROUP, GROUP, &mut arguments)
         }?)
     }
 

@@ -22,7 +22,7 @@ use rendercaps_model::{Device, Driver, Inventory};
 use super::identity::Identity;
 use super::implementation::{Assignments, Implementation};
 use crate::driver_error::DriverError;
-use crate::kernel::Target;
+use crate::kernel::{Program, Target};
 use crate::session::Handle;
 use crate::worker::{Crew, Sink, WorkerError};
 
@@ -59,8 +59,13 @@ impl Implementation for OpenCl {
         true
     }
 
-    fn target(&self, identity: &Identity, sink: &mut Sink) -> Result<Box<dyn Target>, DriverError> {
-        Ok(Box::new(target::Queue::new(identity, sink)?))
+    fn target(
+        &self,
+        identity: &Identity,
+        program: Program,
+        sink: &mut Sink,
+    ) -> Result<Box<dyn Target>, DriverError> {
+        Ok(Box::new(target::Queue::new(identity, program, sink)?))
     }
 
     fn isolating_variables<'a>(

@@ -6,14 +6,14 @@ use std::ptr::{null, null_mut};
 use opencl3::device::CL_DEVICE_TYPE_CPU;
 use opencl3::kernel::Kernel as ClKernel;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
-use opencl3::program::Program;
+use opencl3::program::Program as ClProgram;
 use opencl3::types::CL_BLOCKING;
 use rendercaps_model::text::from_driver;
 
 use super::session::{OpenClSession, failed};
 use crate::backend::identity::Identity;
 use crate::driver_error::DriverError;
-use crate::kernel::{GROUP, Kernel, Launch, SOURCE, Target};
+use crate::kernel::{GROUP, Kernel, Launch, Program, Target};
 use crate::worker::Sink;
 
 /// The start of a build log says what went wrong; the rest follows from it.
@@ -28,13 +28,13 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub fn new(identity: &Identity, sink: &mut Sink) -> Result<Self, DriverError> {
+    pub fn new(identity: &Identity, wanted: Program, sink: &mut Sink) -> Result<Self, DriverError> {
         sink.call("creating a context");
         let session = OpenClSession::open(identity)?;
         let device = session.device().id();
 
         sink.call("compiling the kernels");
-        let mut program = Program::create_from_source(session.context(), SOURCE)
+        let mut program = ClProgram::create_from_source(session.context(), wanted.source())
             .map_err(|error| failed("clCreateProgramWithSource", error))?;
         let is_cpu = session.device().dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0);
         if let Err(error) = program.build(&[device], if is_cpu { "-D ON_A_PROCESSOR" } else { "" })
@@ -44,7 +44,7 @@ impl Queue {
             let message = format!("the kernels did not build: {error} ({}): {log}", error.0);
             return Err(DriverError::new("clBuildProgram", error.0, message));
         }
-        let kernels = Kernel::ALL.iter().map(|kernel| {
+        let kernels = wanted.kernels().iter().map(|kernel| {
             let kernel = ClKernel::create(&program, kernel.name())
                 .map_err(|error| failed("clCreateKernel", error))?;
             let largest_group = kernel.get_work_group_size(device).unwrap_or(0);
@@ -98,7 +98,7 @@ impl Target for Queue {
 
     fn run(&mut self, launch: Launch) -> Result<(), DriverError> {
         let (kernel, largest_group) =
-            self.kernels[launch.kernel as usize].as_ref().map_err(Clone::clone)?;
+            self.kernels[launch.kernel.position()].as_ref().map_err(Clone::clone)?;
         let buffers = [&self.output, &self.input]
             .map(|buffer| buffer.as_ref().map_or(null_mut(), ClMem::get));
         let (items, group) = (launch.items as usize, GROUP as usize);
@@ -130,7 +130,7 @@ impl Target for Queue {
     }
 
     fn work_group_multiple(&self) -> Option<u64> {
-        let (render, _) = self.kernels[Kernel::Render as usize].as_ref().ok()?;
+        let (render, _) = self.kernels[Kernel::Render.position()].as_ref().ok()?;
         render
             .get_work_group_size_multiple(self.session.device().id())
             .ok()

@@ -3,7 +3,7 @@
 use rendercaps_model::backend::find_property;
 use rendercaps_model::{Backend, Inventory, Origin};
 
-use crate::layout::{CUDA_ATTRIBUTE, ID, INDEX, SAME_AS, SUMMARY};
+use crate::layout::{CUDA_ATTRIBUTE, ID, INDEX, SAME_AS, SUMMARY, TRIAL};
 use crate::read::ReadError;
 use crate::read::builder::{Builder, Owner, count_in};
 use crate::read::cycles_lines::{self, Line};
@@ -42,6 +42,13 @@ impl<'a> Devices<'a> {
             builder.owner = Owner::Nobody;
             self.ids.push((builder.inventory.devices.len() - 1, line.value));
             self.enter();
+            return Ok(());
+        }
+        if builder.owner == Owner::Device
+            && let Some(field) = TRIAL.iter().find(|field| field.label == line.label)
+            && let Some(device) = builder.inventory.devices.last_mut()
+        {
+            (field.set)(device.trial.get_or_insert_default(), line.value);
             return Ok(());
         }
         if backend == Backend::OpenCl {

@@ -35,6 +35,9 @@ impl Writer<'_> {
             self.answers(depth, properties, |name| !is_attribute(name) && differs(name));
             self.failures(depth, failed, differs);
         }
+        if let Some(trial) = &device.trial {
+            self.record(depth, trial, TRIAL);
+        }
         // Last, so that a reader knows where the device's lines end.
         self.line(depth, format_args!("{ID}: {}", device.id));
     }

@@ -1,96 +1,11 @@
-//! The text report's fixed lines and labels, which its writer and its reader share.
+//! The records of our own sections, and the label of each of their fields.
 
-use rendercaps_model::property::Property;
 use rendercaps_model::{
     Backend, Controller, Device, DeviceNode, Driver, DriverRole, DriverStatus, Inventory, Kind,
-    Origin, PciAddress, System,
+    Origin, PciAddress, System, Trial, TrialOutcome,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-
-/// The version of every format that rendercaps writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 2;
-
-/// Followed by the format version.
-pub const MARKER: &str = "rendercaps report, format version ";
-pub const END: &str = "End of rendercaps report";
-/// Follows a backend's title.
-pub const CAPABILITIES: &str = " device capabilities:";
-pub const UNKNOWN: &str = "<unknown>";
-/// Followed by the error and `>`.
-pub const FAILED: &str = "<query failed: ";
-/// Its value is the index of an earlier device whose lines hold unless they are given again.
-pub const SAME_AS: &str = "Same as device";
-pub const INDEX: &str = "Index";
-/// A device's last line.
-pub const ID: &str = "Id";
-pub const TRUNCATED: &str = "Truncated";
-pub const VARIABLE: &str = "Variable";
-/// Its value is the backend whose loader's facts follow.
-pub const LOADER: &str = "Loader";
-/// The labels of an engine's requirements. Each refused device is followed by its reasons.
-pub const RUNS: &str = "Runs";
-pub const REQUIRES: &str = "Requires";
-pub const REFUSES: &str = "Refuses";
-pub const BECAUSE: &str = "Because";
-
-pub const ENGINE_HEADING: &str = "Engine:";
-pub const REQUIREMENTS_HEADING: &str = "Requirements:";
-pub const SYSTEM_HEADING: &str = "System:";
-pub const DRIVERS_HEADING: &str = "Drivers:";
-pub const VERDICTS_HEADING: &str = "Verdicts:";
-pub const PROBLEMS_HEADING: &str = "Problems:";
-
-/// Cycles' labels, in its order, and the properties that they show.
-pub const CYCLES_PLATFORM: &[(&str, &str)] = &[
-    ("Platform Name", "CL_PLATFORM_NAME"),
-    ("Platform Vendor", "CL_PLATFORM_VENDOR"),
-    ("Platform Version", "CL_PLATFORM_VERSION"),
-    ("Platform Profile", "CL_PLATFORM_PROFILE"),
-    ("Platform Extensions", "CL_PLATFORM_EXTENSIONS"),
-];
-pub const CYCLES_DEVICE: &[(&str, &str)] = &[
-    ("Device Name", "CL_DEVICE_NAME"),
-    ("Device Board Name", "CL_DEVICE_BOARD_NAME_AMD"),
-    ("Device Vendor", "CL_DEVICE_VENDOR"),
-    ("Device OpenCL C Version", "CL_DEVICE_OPENCL_C_VERSION"),
-    ("Device Profile", "CL_DEVICE_PROFILE"),
-    ("Device Version", "CL_DEVICE_VERSION"),
-    ("Device Extensions", "CL_DEVICE_EXTENSIONS"),
-    ("Device Max clock frequency (MHz)", "CL_DEVICE_MAX_CLOCK_FREQUENCY"),
-    ("Device Max compute units", "CL_DEVICE_MAX_COMPUTE_UNITS"),
-    ("Device Max work group size", "CL_DEVICE_MAX_WORK_GROUP_SIZE"),
-];
-pub const CUDA_ATTRIBUTE: &str = "CU_DEVICE_ATTRIBUTE_";
-
-/// Whether the property is written as Cycles writes attributes, with tabs in place of a colon.
-pub fn is_attribute(name: &str) -> bool {
-    name.starts_with(CUDA_ATTRIBUTE)
-}
-
-/// Where an attribute's line stands. The lowest is the first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
-    /// Cycles' own lines come before those that it lacks.
-    is_further: bool,
-    id: u32,
-    is_alias: bool,
-}
-
-/// Cycles prints CUDA's attributes in order of id, without the three of the PCI address.
-pub fn place_of_attribute(row: Option<&Property>) -> Place {
-    let id = row.map_or(u32::MAX, |row| row.id);
-    let is_cycles_own = (1..=85).contains(&id) && ![33, 34, 50].contains(&id);
-    Place { is_further: !is_cycles_own, id, is_alias: false }
-}
-
-/// The old name under which Cycles prints an attribute once more, and the place of that line.
-pub fn alias_of_attribute(row: &Property) -> Option<(Place, &'static str)> {
-    let place = place_of_attribute(Some(row));
-    // The three aliases for layered textures stand together, after the third.
-    let id = if (27..=29).contains(&row.id) { 29 } else { row.id };
-    (!place.is_further).then_some((Place { id, is_alias: true, ..place }, row.alias?))
-}
 
 /// One labelled line of a record, or one for each item if the field is a list.
 pub struct Field<Record> {
@@ -109,6 +24,7 @@ macro_rules! fields {
 pub const HEADER: &[Field<Inventory>] = fields! {
     "Collected by" => origin,
     "Collector version" => origin_version,
+    "Devices tried" => tried,
     "Note" => notes,
 };
 pub const SYSTEM: &[Field<System>] = fields! {
@@ -140,6 +56,12 @@ pub const SUMMARY: &[Field<Device>] = fields! {
     "Driver" => driver,
     "Driver version" => driver_version,
 };
+pub const TRIAL: &[Field<Trial>] = fields! {
+    "Trial" => outcome,
+    "Trial step" => step,
+    "Trial error code" => code,
+    "Trial message" => message,
+};
 /// In each of the following, the first label starts a new record.
 pub const CONTROLLER: &[Field<Controller>] = fields! {
     "PCI controller" => pci,
@@ -147,6 +69,7 @@ pub const CONTROLLER: &[Field<Controller>] = fields! {
     "Name" => name,
     "Kernel driver" => kernel_driver,
     "Display" => display,
+    "GPU architecture" => architecture,
 };
 pub const NODE: &[Field<DeviceNode>] = fields! {
     "Device node" => path,
@@ -169,6 +92,7 @@ pub const DRIVER: &[Field<Driver>] = fields! {
     "Load fault" => load_fault,
     "Duplicate of" => duplicate_of,
     "Conflicts with" => conflicts_with,
+    "Intermittent" => intermittent,
     "Output" => output,
 };
 
@@ -223,4 +147,14 @@ macro_rules! single_line {
         }
     )+};
 }
-single_line!(String, bool, Backend, DriverRole, DriverStatus, Kind, Origin, PciAddress);
+single_line!(
+    String,
+    bool,
+    Backend,
+    DriverRole,
+    DriverStatus,
+    Kind,
+    Origin,
+    PciAddress,
+    TrialOutcome
+);

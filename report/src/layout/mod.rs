@@ -1,0 +1,40 @@
+//! The text report's fixed lines and labels, which its writer and its reader share.
+
+mod cycles;
+mod fields;
+
+pub use cycles::*;
+pub use fields::*;
+
+/// The version of every format that rendercaps writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 2;
+
+/// Followed by the format version.
+pub const MARKER: &str = "rendercaps report, format version ";
+pub const END: &str = "End of rendercaps report";
+/// Follows a backend's title.
+pub const CAPABILITIES: &str = " device capabilities:";
+pub const UNKNOWN: &str = "<unknown>";
+/// Followed by the error and `>`.
+pub const FAILED: &str = "<query failed: ";
+/// Its value is the index of an earlier device whose lines hold unless they are given again.
+pub const SAME_AS: &str = "Same as device";
+pub const INDEX: &str = "Index";
+/// A device's last line.
+pub const ID: &str = "Id";
+pub const TRUNCATED: &str = "Truncated";
+pub const VARIABLE: &str = "Variable";
+/// Its value is the backend whose loader's facts follow.
+pub const LOADER: &str = "Loader";
+/// The labels of an engine's requirements. Each refused device is followed by its reasons.
+pub const RUNS: &str = "Runs";
+pub const REQUIRES: &str = "Requires";
+pub const REFUSES: &str = "Refuses";
+pub const BECAUSE: &str = "Because";
+
+pub const ENGINE_HEADING: &str = "Engine:";
+pub const REQUIREMENTS_HEADING: &str = "Requirements:";
+pub const SYSTEM_HEADING: &str = "System:";
+pub const DRIVERS_HEADING: &str = "Drivers:";
+pub const VERDICTS_HEADING: &str = "Verdicts:";
+pub const PROBLEMS_HEADING: &str = "Problems:";
