@@ -21,6 +21,9 @@ fn install(machine: &mut Machine, backend: Backend, fault: Option<Action>) {
             machine
                 .cuda(faulty_at(cuda_driver([cuda_gpu("Card", 1)]), "cuDeviceGetAttribute:0x50"));
         }
+        Backend::Hip => crate::hip::install(machine, fault),
+        Backend::LevelZero => crate::level_zero::install(machine, fault),
+        Backend::Vulkan => crate::vulkan::install(machine, fault),
         _ => panic!("{backend} has no fake driver here"),
     }
 }

@@ -37,7 +37,11 @@ mod filtering;
 mod fleets;
 mod formats;
 mod hardware_facts;
+mod hip;
+mod isolation;
 mod later_release;
+mod level_zero;
+mod pastes;
 mod preferences;
 mod reading;
 mod real_drivers;
@@ -45,6 +49,10 @@ mod redaction;
 mod select;
 #[path = "../support/mod.rs"]
 mod support;
+mod trial;
+mod vulkan;
+mod vulkan_faults;
+mod vulkan_kernels;
 
 mod prelude {
     pub use indoc::indoc;

@@ -59,6 +59,19 @@ pub fn has_ocl_icd() -> bool {
         .is_some_and(|bytes| bytes.windows(7).any(|window| window == b"OCL Icd"))
 }
 
+/// The real machine's libraries that would put its own devices among the fake ones.
+const HIDDEN: &[&str] = &[
+    "libamdhip64.so",
+    "libamdhip64.so.5",
+    "libamdhip64.so.6",
+    "libamdhip64.so.7",
+    "libcuda.so.1",
+    "libnvidia-ml.so.1",
+    "libnvoptix.so.1",
+    "libvulkan.so.1",
+    "libze_loader.so.1",
+];
+
 pub struct Machine {
     folder: TempDir,
     variables: BTreeMap<String, String>,
@@ -89,13 +102,18 @@ impl Machine {
         machine
     }
 
-    /// Hides these of the real machine's libraries, beside its NVIDIA driver.
+    /// Hides these of the real machine's libraries, beside those that every test hides.
     pub fn hide(&self, more: &[&str]) {
-        let hidden = ["libcuda.so.1", "libnvidia-ml.so.1"]
-            .iter()
-            .chain(more)
-            .map(|name| name.to_string())
-            .collect();
+        self.hide_only(HIDDEN.iter().chain(more));
+    }
+
+    /// Lets the machine's programs find this library of the real machine.
+    pub fn reveal(&self, library: &str) {
+        self.hide_only(HIDDEN.iter().filter(|name| **name != library));
+    }
+
+    fn hide_only<'a>(&self, names: impl Iterator<Item = &'a &'a str>) {
+        let hidden = names.map(|name| name.to_string()).collect();
         self.library("hide.so", Description { hidden, ..Description::default() });
     }
 

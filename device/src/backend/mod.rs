@@ -2,9 +2,13 @@
 
 pub(crate) mod cpu;
 mod cuda;
+mod hip;
 mod identity;
 mod implementation;
+mod isolation;
+mod level_zero;
 mod opencl;
+mod vulkan;
 
 pub(crate) use identity::Identity;
 pub(crate) use implementation::Implementation;
@@ -13,7 +17,10 @@ use rendercaps_model::Backend;
 /// The types behind the methods that the backends give a session, and the crates that they use.
 pub mod handles {
     pub use super::cuda::handles::*;
+    pub use super::hip::handles::*;
+    pub use super::level_zero::handles::*;
     pub use super::opencl::handles::*;
+    pub use super::vulkan::handles::*;
 }
 
 pub(crate) fn implementation(backend: Backend) -> &'static dyn Implementation {
@@ -21,6 +28,9 @@ pub(crate) fn implementation(backend: Backend) -> &'static dyn Implementation {
         Backend::Cpu => &cpu::Cpu,
         Backend::OpenCl => &opencl::OpenCl,
         Backend::Cuda => &cuda::Cuda,
+        Backend::Hip => &hip::Hip,
+        Backend::LevelZero => &level_zero::LevelZero,
+        Backend::Vulkan => &vulkan::Vulkan,
         _ => &implementation::Unimplemented,
     }
 }

@@ -1,5 +1,12 @@
 //! What a fake driver answers, and how it misbehaves. The tests include this file too.
 
+#[path = "hip/description.rs"]
+pub mod hip;
+#[path = "level_zero/description.rs"]
+pub mod level_zero;
+#[path = "vulkan/description.rs"]
+pub mod vulkan;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -15,6 +22,9 @@ pub struct Description {
     pub driver_version: String,
     /// What NVML gives as the utilisation of each CUDA device, in percent.
     pub utilization: Vec<u32>,
+    pub hip: hip::Driver,
+    pub level_zero: level_zero::Driver,
+    pub vulkan: vulkan::Driver,
     pub faults: Vec<Fault>,
     /// A file to which each call but the queries adds a line: the process's id and the call.
     pub journal: Option<String>,

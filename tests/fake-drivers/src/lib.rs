@@ -9,10 +9,13 @@
 mod cuda;
 mod description;
 mod hide;
+mod hip;
 mod kernels;
+mod level_zero;
 mod nvml;
 mod opencl;
 mod opencl_run;
+mod vulkan;
 
 use std::ffi::{CStr, CString, c_void};
 use std::io::Write;

@@ -5,8 +5,11 @@
 pub mod cpu;
 pub mod cuda;
 mod description;
+pub mod hip;
+pub mod level_zero;
 mod neutral;
 pub mod opencl;
+pub mod vulkan;
 
 use std::sync::LazyLock;
 
@@ -24,6 +27,9 @@ impl Backend {
             Self::Cpu => &cpu::Cpu,
             Self::OpenCl => &opencl::OpenCl,
             Self::Cuda => &cuda::Cuda,
+            Self::Hip => &hip::Hip,
+            Self::LevelZero => &level_zero::LevelZero,
+            Self::Vulkan => &vulkan::Vulkan,
             Self::Unknown(_) => &description::Undescribed,
         }
     }

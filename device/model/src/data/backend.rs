@@ -11,6 +11,12 @@ named_enum! {
         OpenCl = "opencl",
         /// NVIDIA's CUDA driver API.
         Cuda = "cuda",
+        /// AMD's HIP runtime.
+        Hip = "hip",
+        /// Intel's oneAPI Level Zero.
+        LevelZero = "level-zero",
+        /// Vulkan, through its loader.
+        Vulkan = "vulkan",
     }
     _ = Unknown
 }

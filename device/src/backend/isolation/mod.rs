@@ -1,0 +1,1 @@
+//! Finding which of the drivers behind one loader crash, hang or conflict.

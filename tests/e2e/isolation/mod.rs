@@ -1,0 +1,1 @@
+//! Drivers that crash, hang or conflict behind one loader.

@@ -1,0 +1,1 @@
+//! Vulkan drivers and layers that crash, hang or conflict.

@@ -1,0 +1,1 @@
+//! Running kernels through Vulkan.

@@ -1,0 +1,6 @@
+//! What the fake HIP driver answers.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Driver {}
