@@ -8,7 +8,7 @@ use crate::prelude::*;
 /// Installs a driver with one GPU that has the address and the UUID of bus 1. With a `fault`, the
 /// driver does that after it has announced the GPU.
 fn install(machine: &mut Machine, backend: Backend, fault: Option<Action>) {
-    let faulty_at = |description: Description, call: &str| match fault {
+    let faulty_at = |description: Description, call: &str| match fault.clone() {
         Some(action) => description.with(call, action),
         None => description,
     };
