@@ -33,6 +33,7 @@ fn serve(job: Job, sink: &mut Sink) {
     match job {
         Job::Probe(backend, request) => implementation(backend).serve(request, sink),
         Job::Measure(request) => measure::serve(request, sink),
+        Job::Try(_) => {}
     }
 }
 

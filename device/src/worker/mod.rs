@@ -29,6 +29,7 @@ pub(crate) enum Job {
     /// A request in the backend's own terms.
     Probe(Backend, serde_json::Value),
     Measure(serde_json::Value),
+    Try(serde_json::Value),
 }
 
 /// Does a job, in a worker.

@@ -22,6 +22,8 @@ pub struct Description {
     pub driver_version: String,
     /// What NVML gives as the utilisation of each CUDA device, in percent.
     pub utilization: Vec<u32>,
+    /// The newest ABI that OptiX accepts.
+    pub optix_abi: i32,
     pub hip: hip::Driver,
     pub level_zero: level_zero::Driver,
     pub vulkan: vulkan::Driver,
@@ -66,6 +68,10 @@ pub struct CudaDevice {
     pub attributes: BTreeMap<u32, i32>,
     pub peers: Vec<i32>,
     pub display: bool,
+    /// How many bytes of its memory NVML says that other jobs hold.
+    pub used_memory: u64,
+    /// How many processes NVML says are computing on it.
+    pub processes: u32,
     pub compute: Compute,
 }
 

@@ -15,6 +15,7 @@ mod level_zero;
 mod nvml;
 mod opencl;
 mod opencl_run;
+mod optix;
 mod vulkan;
 
 use std::ffi::{CStr, CString, c_void};
