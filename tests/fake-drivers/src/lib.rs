@@ -13,6 +13,7 @@ mod hip;
 mod kernels;
 mod level_zero;
 mod nvml;
+mod nvml_usage;
 mod opencl;
 mod opencl_run;
 mod optix;

@@ -1,0 +1,1 @@
+//! What the fake NVML says of other jobs.
