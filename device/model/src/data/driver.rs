@@ -50,6 +50,14 @@ named_enum! {
         WrongArchitecture = "wrong_architecture",
         /// A library or symbol that it needs is missing.
         MissingDependency = "missing_dependency",
+        /// It is registered where this loader does not look.
+        NeverLoaded = "never_loaded",
+        /// It works alone, but this loader is too old to call it.
+        NeedsNewerLoader = "needs_newer_loader",
+        /// It loads, but then refuses to give the loader its functions.
+        DidNotStart = "did_not_start",
+        /// The file that registers it cannot be read, or lacks something that the loader requires.
+        BadManifest = "bad_manifest",
         /// Any other cause.
         Other = "other",
     }
@@ -63,7 +71,7 @@ named_enum! {
 pub struct Driver {
     /// The API that it serves.
     pub backend: Backend,
-    /// The ICD file that registers it, or else the library's name.
+    /// The ICD file or manifest that registers it, or else the library's or the layer's name.
     pub name: String,
     /// The part that it plays.
     #[serde(default)]
@@ -80,6 +88,10 @@ pub struct Driver {
     pub version: Option<String>,
     /// The environment variable that registers it, if it has no ICD file in a folder.
     pub variable: Option<String>,
+    /// For a layer, the environment variable that switches it off when it is set.
+    pub disabled_by: Option<String>,
+    /// For a loader, the folder in which it looks for drivers, if that is not the usual one.
+    pub folder: Option<String>,
     /// The call in which it failed, crashed or hung.
     pub call: Option<String>,
     /// The error code that the call returned.
@@ -88,7 +100,7 @@ pub struct Driver {
     pub load_fault: Option<LoadFault>,
     /// The earlier driver that already provides the same platforms.
     pub duplicate_of: Option<String>,
-    /// Drivers that, like this one, work alone, but fail in one process with it.
+    /// Drivers and layers that, like this one, work alone, but fail in one process with it.
     #[serde(default)]
     pub conflicts_with: Vec<String>,
     /// True if it crashed or hung in one try and worked in another. Unknown if it had only one try.
@@ -111,6 +123,8 @@ impl Driver {
             path: None,
             version: None,
             variable: None,
+            disabled_by: None,
+            folder: None,
             call: None,
             code: None,
             load_fault: None,

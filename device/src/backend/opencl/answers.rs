@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rendercaps_model::backend::opencl::properties::{DEVICE, LOADER, PLATFORM};
-use rendercaps_model::backend::opencl::registration::{DEFAULT_FOLDER, OWN_FOLDER};
+use rendercaps_model::backend::opencl::registration::DEFAULT_FOLDER;
 use rendercaps_model::property::Property;
 use rendercaps_model::{
     Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, Platform, Properties,
@@ -93,7 +93,7 @@ impl Answers {
             Message::Loader(Err(error)) => fail_to_load(&mut self.loader, &error),
             Message::Search(search) => {
                 if search.folder != DEFAULT_FOLDER {
-                    self.loader.message = format!("{OWN_FOLDER}{}", search.folder);
+                    self.loader.folder = Some(search.folder.clone());
                 }
                 self.search = Some(search);
             }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use rendercaps_model::backend::opencl::registration::{
-    DEFAULT_FOLDER, FILENAMES, NEVER_LOADED, VENDORS, same_library,
+    DEFAULT_FOLDER, FILENAMES, VENDORS, same_library,
 };
 use rendercaps_model::text::{contains_ignoring_case, read_limited};
 use rendercaps_model::{Backend, Driver, DriverStatus, LoadFault, Properties};
@@ -125,7 +125,7 @@ impl Registration {
     pub(super) fn as_ignored(&self) -> Option<Driver> {
         let mut driver = self.as_driver();
         if self.readers == NONE {
-            driver.end(DriverStatus::Absent, NEVER_LOADED);
+            mark_never_loaded(&mut driver);
             return Some(driver);
         }
         let variable = self.variable?;
@@ -134,6 +134,12 @@ impl Registration {
             .end(DriverStatus::Absent, format!("this ICD loader ignores {variable} in this form"));
         Some(driver)
     }
+}
+
+/// Records that `driver` is registered where the loader does not look.
+pub(super) fn mark_never_loaded(driver: &mut Driver) {
+    driver.load_fault = Some(LoadFault::NeverLoaded);
+    driver.end(DriverStatus::Absent, "the ICD loader never loaded it");
 }
 
 /// A library's name without what an editor may have added.

@@ -144,7 +144,10 @@ impl<'a> Isolation<'a> {
         for (position, worker) in self.tagged {
             let (_, ending) = worker.finish()?;
             if let Fate::Died(how) = ending.fate {
-                let message = format!("{how} under this ICD loader, {}", registration::NEEDS_ICD2);
+                let message =
+                    format!("{how} under this ICD loader, and needs one that knows cl_khr_icd 2.0");
+                found.drivers[positions[position]].load_fault =
+                    Some(rendercaps_model::LoadFault::NeedsNewerLoader);
                 found.drivers[positions[position]].end(DriverStatus::Crashed, message);
             }
         }

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use rendercaps_model::backend::opencl::registration;
 use rendercaps_model::{Driver, DriverStatus, Inventory};
 
 use super::answers::{Answers, add_driver, start};
@@ -133,7 +132,7 @@ fn explain(
         if worker.finish()?.0.platforms_of(library).is_empty() {
             drivers[position].end(DriverStatus::Failed, REJECTED);
         } else {
-            drivers[position].end(DriverStatus::Absent, registration::NEVER_LOADED);
+            icd::mark_never_loaded(&mut drivers[position]);
         }
     }
     Ok(())
