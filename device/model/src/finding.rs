@@ -36,11 +36,38 @@ pub struct Finding {
     pub devices: Vec<String>,
 }
 
-/// A backend's account of why one of its drivers failed.
+/// A cause and its cure. How much it matters, and to which GPUs, is decided by whoever asked.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Explanation {
     pub code: &'static str,
+    /// Whole sentences that name no single GPU, so that equal causes fold into one finding.
     pub message: String,
+    pub evidence: Vec<String>,
     pub fix: String,
+}
+
+impl Explanation {
+    pub fn new(code: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { code, message: message.into(), evidence: Vec::new(), fix: fix.into() }
+    }
+
+    pub fn with_evidence(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.evidence.extend(lines);
+        self
+    }
+}
+
+/// Why a backend does not offer a GPU. Of several backends' answers, the earliest variant is told.
+#[derive(Clone, Debug)]
+pub(crate) enum Absence {
+    /// Its runtime is installed, and a known fault or setting keeps it from the GPU.
+    Obstructed(Explanation),
+    /// Its runtime is installed, but dropped this model or never had it.
+    Unsupported(Explanation),
+    /// Its runtime starts and leaves the GPU out, and the evidence does not say why.
+    Unexplained(Explanation),
+    /// It has no runtime for this GPU here.
+    NotInstalled(Explanation),
 }
 
 /// What the checks look at, and where they leave what they find.
@@ -70,6 +97,12 @@ impl Examination<'_> {
             fix: safe(&fix),
             devices: Vec::new(),
         })
+    }
+
+    /// As [`report`](Self::report), from an explanation.
+    pub fn tell(&mut self, severity: Severity, explanation: Explanation) -> &mut Finding {
+        let Explanation { code, message, evidence, fix } = explanation;
+        self.report(severity, code, message, evidence, fix)
     }
 
     /// Reports `variable` if it is set, as one that hides the devices of `whose` that it does not name.

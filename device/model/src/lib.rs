@@ -14,6 +14,8 @@ pub mod property;
 
 mod fact;
 
+mod advice;
+
 mod finding;
 
 pub mod backend;

@@ -30,11 +30,19 @@ pub const HEADER: &[Field<Inventory>] = fields! {
 pub const SYSTEM: &[Field<System>] = fields! {
     "OS" => os,
     "OS version" => os_version,
+    "Distribution" => distribution,
     "Kernel" => kernel,
     "Architecture" => architecture,
     "Memory in bytes" => memory_bytes,
     "Container" => container,
+    "Sandbox" => sandbox,
+    "Scheduler" => scheduler,
+    "GPUs of the job" => job_gpus,
+    "Address space in bytes" => address_space_bytes,
+    "Unwritable cache folder" => unwritable_cache,
     "WSL" => wsl,
+    "Secure Boot" => secure_boot,
+    "PCI bus read" => bus_read,
     "NVIDIA kernel module" => nvidia_kernel_module,
     "Unregistered library" => unregistered_libraries,
 };
@@ -70,12 +78,16 @@ pub const CONTROLLER: &[Field<Controller>] = fields! {
     "Kernel driver" => kernel_driver,
     "Display" => display,
     "GPU architecture" => architecture,
+    "Render node" => render_node,
+    "Virtual function" => virtual_function,
+    "Off the bus" => off_the_bus,
 };
 pub const NODE: &[Field<DeviceNode>] = fields! {
     "Device node" => path,
     "Accessible" => accessible,
     "Group" => group,
     "Group has access" => group_has_access,
+    "Blocked by a control group" => blocked,
 };
 pub const DRIVER: &[Field<Driver>] = fields! {
     "Driver" => name,

@@ -44,6 +44,7 @@ pub(super) fn each_message(inventory: &mut Inventory, visit: &mut impl FnMut(&mu
     let mut texts: Vec<&mut String> = system.variables.values_mut().collect();
     texts.extend(&mut system.unregistered_libraries);
     texts.extend(&mut system.kernel);
+    texts.extend(&mut system.unwritable_cache);
     // A user's own group has the user's name.
     texts.extend(system.nodes.iter_mut().map(|node| &mut node.group));
     texts.extend(&mut inventory.notes);
@@ -83,6 +84,8 @@ pub(super) fn impersonal_texts(inventory: &mut Inventory) -> Vec<&mut String> {
     texts.extend(&mut inventory.origin_version);
     texts.extend(&mut system.os);
     texts.extend(&mut system.os_version);
+    texts.extend(&mut system.distribution);
+    texts.extend(&mut system.scheduler);
     texts.extend(&mut system.architecture);
     texts.extend(&mut system.nvidia_kernel_module);
     for controller in &mut system.controllers {
@@ -90,6 +93,7 @@ pub(super) fn impersonal_texts(inventory: &mut Inventory) -> Vec<&mut String> {
         texts.extend(&mut controller.name);
         texts.extend(&mut controller.architecture);
         texts.extend(&mut controller.kernel_driver);
+        texts.extend(&mut controller.render_node);
     }
     texts.extend(inventory.drivers.iter_mut().filter_map(|driver| driver.call.as_mut()));
     texts

@@ -1,8 +1,8 @@
 //! What shared code may ask about an API. Each backend answers in neutral terms.
 
-use crate::data::{Device, Driver, Inventory, Platform, Vendor};
+use crate::data::{Controller, Device, Driver, Inventory, Platform, Vendor};
 use crate::fact::{Fact, Observed};
-use crate::finding::{Examination, Explanation};
+use crate::finding::{Absence, Examination, Explanation};
 use crate::property::Property;
 
 /// How good a view is, beside the other views of its hardware. The lowest is offered.
@@ -158,6 +158,23 @@ pub(crate) trait Description: Sync {
         _inventory: &Inventory,
     ) -> Vec<(&'static str, String)> {
         Vec::new()
+    }
+
+    /// The variables that list, by index or UUID, the only GPUs of this maker that it may offer.
+    fn hiding_variables(&self, _maker: Vendor) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Why it does not offer a GPU that it [reaches](Self::reaches). It is asked only once the GPU
+    /// is known to be meant for this process, with a kernel driver and open nodes, and with no
+    /// driver of its maker that failed.
+    fn why_not_offered(&self, _gpu: &Controller, _inventory: &Inventory) -> Option<Absence> {
+        None
+    }
+
+    /// What a failed trial of one of its devices means, if there is more to say than the step.
+    fn explain_trial(&self, _device: &Device, _inventory: &Inventory) -> Option<Explanation> {
+        None
     }
 
     /// Why one of its drivers failed or crashed, if there is more to say than that it did.

@@ -27,7 +27,7 @@ pub use named::UnknownName;
 pub(crate) use named::named_enum;
 pub use pci::PciAddress;
 pub use properties::Properties;
-pub use system::{Controller, DeviceNode, System};
+pub use system::{Controller, DeviceNode, Sandbox, System};
 pub use trial::{Trial, TrialOutcome};
 pub use value::Value;
 pub use vendor::Vendor;

@@ -4,8 +4,28 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::named::named_enum;
 use super::pci::PciAddress;
 use super::vendor::Vendor;
+
+named_enum! {
+    /// What stands between a process and its host. Each has its own way to pass a GPU in.
+    Sandbox {
+        /// A Docker container.
+        Docker = "docker",
+        /// A Podman container.
+        Podman = "podman",
+        /// A Kubernetes pod.
+        Kubernetes = "kubernetes",
+        /// An Apptainer or Singularity container.
+        Apptainer = "apptainer",
+        /// A Flatpak app.
+        Flatpak = "flatpak",
+        /// A confined snap.
+        Snap = "snap",
+    }
+    _ = Unknown
+}
 
 /// The operating system, and what on it can make a device vanish.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +37,9 @@ pub struct System {
     pub os: Option<String>,
     /// The operating system's name and version.
     pub os_version: Option<String>,
+    /// The Linux distribution's id, and those of the ones that it is like: `ubuntu debian`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distribution: Option<String>,
     /// The kernel's version.
     pub kernel: Option<String>,
     /// The architecture of the program that probed.
@@ -25,13 +48,34 @@ pub struct System {
     pub memory_bytes: Option<u64>,
     /// Whether the probe ran in a container.
     pub container: Option<bool>,
+    /// The sort of container or sandbox, if it is a well-known one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sandbox: Option<Sandbox>,
+    /// The batch scheduler in whose job the probe ran, such as `Slurm`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scheduler: Option<String>,
+    /// How many GPUs that job was given on this machine, if the scheduler says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub job_gpus: Option<u64>,
+    /// The limit on the process's address space, as `ulimit -v` sets it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address_space_bytes: Option<u64>,
+    /// The user's cache folder, if it cannot be written. Drivers keep compiled kernels there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unwritable_cache: Option<String>,
     /// Whether the probe ran in the Windows Subsystem for Linux.
     pub wsl: Option<bool>,
     /// The version of the NVIDIA kernel module that is loaded.
     pub nvidia_kernel_module: Option<String>,
+    /// Whether the firmware lets the kernel load only signed modules.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secure_boot: Option<bool>,
     /// The environment variables that are set, of those that affect devices.
     pub variables: BTreeMap<String, String>,
-    /// Display and 3D controllers on the PCI bus. Collected on Linux.
+    /// True if the PCI bus could be read, so that a GPU that `controllers` lacks is not on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bus_read: Option<bool>,
+    /// Display and 3D controllers, and AMD's accelerators, on the PCI bus. Collected on Linux.
     pub controllers: Vec<Controller>,
     /// GPU device nodes that exist. Collected on Linux.
     pub nodes: Vec<DeviceNode>,
@@ -56,6 +100,15 @@ pub struct Controller {
     pub display: Option<bool>,
     /// Its architecture, such as `gfx1030`, where the kernel tells it.
     pub architecture: Option<String>,
+    /// The path of its render node, which a container may lack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub render_node: Option<String>,
+    /// True if it is an SR-IOV function: a share of another controller, for a virtual machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub virtual_function: Option<bool>,
+    /// True if it no longer answers on the bus.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub off_the_bus: Option<bool>,
 }
 
 impl Controller {
@@ -63,6 +116,11 @@ impl Controller {
     pub fn maker(&self) -> Option<Vendor> {
         let (vendor_id, _) = self.pci_id.split_once(':')?;
         Vendor::from_pci_id(u64::from_str_radix(vendor_id, 16).ok()?)
+    }
+
+    /// The second of its PCI ids, which tells the model.
+    pub(crate) fn device_id(&self) -> Option<u16> {
+        u16::from_str_radix(self.pci_id.split_once(':')?.1, 16).ok()
     }
 }
 
@@ -79,4 +137,8 @@ pub struct DeviceNode {
     pub group: String,
     /// Whether members of that group may read and write it.
     pub group_has_access: bool,
+    /// True if a control group forbids it, whatever its permissions are. That is how schedulers and
+    /// containers withhold a GPU.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocked: Option<bool>,
 }

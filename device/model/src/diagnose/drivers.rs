@@ -7,12 +7,11 @@ pub(super) fn check(examination: &mut Examination) {
     let inventory = examination.inventory;
     for driver in inventory.drivers.iter().filter(|driver| driver.duplicate_of.is_none()) {
         let by_its_backend = driver.backend.description().explain(driver, inventory);
-        let Some(Explanation { code, message, fix }) =
+        let Some(Explanation { code, message, mut evidence, fix }) =
             by_its_backend.or_else(|| explain(driver, inventory))
         else {
             continue;
         };
-        let mut evidence = Vec::new();
         if !message.contains(&driver.message) {
             evidence.push(driver.message.clone());
         }
@@ -44,7 +43,7 @@ fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
         _ => return None,
     };
     let fix = format!("{first_step} {}", how_to_run_without(driver, inventory));
-    Some(Explanation { code, message, fix })
+    Some(Explanation::new(code, message, fix))
 }
 
 pub(super) fn how_to_run_without(driver: &Driver, inventory: &Inventory) -> String {

@@ -63,5 +63,5 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
         Some(number) => format!("CUDA fails with error {number}: {cause}."),
         None => format!("CUDA fails: {cause}."),
     };
-    Some(Explanation { code, message, fix: fix.to_owned() })
+    Some(Explanation::new(code, message, fix))
 }

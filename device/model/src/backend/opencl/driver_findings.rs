@@ -10,6 +10,7 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
     let without = how_to_run_without(driver, inventory).unwrap_or_default();
     if driver.status == DriverStatus::Crashed && message.ends_with(NEEDS_ICD2) {
         return Some(Explanation {
+            evidence: Vec::new(),
             code: "driver-crashed",
             message: format!("The driver {name} {message}."),
             fix: format!("Update the ICD loader; ocl-icd 2.3.4 is new enough. {without}"),
@@ -20,6 +21,7 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
     let source = driver.variable.as_ref().filter(|_| name == library).unwrap_or(name);
     Some(match driver.load_fault? {
         LoadFault::StrayCharacters => Explanation {
+            evidence: Vec::new(),
             code: "icd-library-missing",
             message: format!(
                 "{name} has a blank, a carriage return, a byte order mark or an extra line that the loader takes for part of the library's name."
@@ -27,6 +29,7 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
             fix: format!("Run `echo {} | sudo tee {}`.", shell_word(library), shell_word(name)),
         },
         LoadFault::MissingLibrary => Explanation {
+            evidence: Vec::new(),
             code: "icd-library-missing",
             message: format!(
                 "{source} names the library {library}, which does not exist: {message}."
@@ -34,6 +37,7 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
             fix: format!("Reinstall the driver that provides it, or correct the path. {without}"),
         },
         LoadFault::WrongArchitecture => Explanation {
+            evidence: Vec::new(),
             code: "icd-wrong-architecture",
             message: format!(
                 "{source} names the library {library}, which was built for another architecture: {message}."
@@ -41,6 +45,7 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
             fix: format!("Install the driver's build for this architecture. {without}"),
         },
         LoadFault::MissingDependency => Explanation {
+            evidence: Vec::new(),
             code: "icd-dependency-missing",
             message: format!(
                 "{source} names the library {library}, which lacks a dependency: {message}."

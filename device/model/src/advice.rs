@@ -1,0 +1,180 @@
+//! Words a fix for the system that a report is from, which need not be the one that reads it.
+
+use crate::data::{Sandbox, System};
+use crate::text::shell_word;
+
+/// Says which of the driver's libraries NVIDIA's container runtime puts into a container.
+pub(crate) const NVIDIA_CAPABILITIES: &str = "NVIDIA_DRIVER_CAPABILITIES";
+/// What that runtime gives where the variable is unset or empty.
+const DEFAULT_CAPABILITIES: &str = "compute,utility";
+
+/// Something to install, with its packages. `None` where a distribution's own archive has none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Software {
+    /// As it stands after "Install", such as `the Vulkan loader`.
+    pub name: &'static str,
+    /// For Debian, Ubuntu and their like.
+    pub debian: Option<&'static str>,
+    /// For Fedora, Red Hat and their like.
+    pub fedora: Option<&'static str>,
+    pub arch: Option<&'static str>,
+}
+
+/// Linux distributions that share a package manager and the names of packages.
+#[derive(Clone, Copy, PartialEq)]
+enum Family {
+    Debian,
+    Ubuntu,
+    Fedora,
+    Arch,
+}
+
+impl System {
+    /// Whether the report says that it is from `linux`, `windows` or `macos`.
+    pub(crate) fn is_on(&self, os: &str) -> bool {
+        self.os.as_deref() == Some(os)
+    }
+
+    /// Whether its kernel and its NVIDIA driver are a host's, which nothing inside it can change.
+    pub(crate) fn is_sandboxed(&self) -> bool {
+        self.sandbox.is_some() || self.container == Some(true)
+    }
+
+    fn family(&self) -> Option<Family> {
+        if !self.is_on("linux") {
+            return None;
+        }
+        // Reports of format version 1 have only the system's name.
+        let names = self.distribution.as_ref().or(self.os_version.as_ref())?.to_lowercase();
+        names.split(|c: char| !c.is_ascii_alphabetic()).find_map(|word| match word {
+            "ubuntu" | "mint" | "pop" => Some(Family::Ubuntu),
+            "debian" => Some(Family::Debian),
+            "fedora" | "rhel" | "hat" | "centos" | "rocky" | "almalinux" => Some(Family::Fedora),
+            "arch" | "manjaro" | "endeavouros" => Some(Family::Arch),
+            _ => None,
+        })
+    }
+
+    /// `sudo ` where a command needs it. Containers seldom have it, and are set up as root.
+    pub(crate) fn sudo(&self) -> &'static str {
+        if self.container == Some(true) { "" } else { "sudo " }
+    }
+
+    /// A whole sentence. NVIDIA's driver has [one of its own](Self::how_to_get_nvidias_driver).
+    pub(crate) fn how_to_install(&self, software: &Software) -> String {
+        let name = software.name;
+        if self.is_on("windows") {
+            return format!("Install the GPU maker's display driver, which brings {name}.");
+        }
+        let (installer, packages) = match self.family() {
+            Some(Family::Debian | Family::Ubuntu) => ("apt install", software.debian),
+            Some(Family::Fedora) => ("dnf install", software.fedora),
+            Some(Family::Arch) => ("pacman -S", software.arch),
+            None => ("", None),
+        };
+        let command = match packages {
+            Some(packages) => format!(": `{}{installer} {packages}`", self.sudo()),
+            None => String::new(),
+        };
+        match self.sandbox {
+            Some(Sandbox::Flatpak) => format!(
+                "A Flatpak cannot use the host's packages. Run `flatpak update` on the host, and if the app's runtime has no extension with {name}, run the program outside Flatpak."
+            ),
+            Some(Sandbox::Snap) => format!(
+                "A snap cannot use the host's packages. Ask its publisher to include {name}, or run the program outside the snap."
+            ),
+            _ if self.is_sandboxed() => format!("Add {name} to the container's image{command}."),
+            _ => format!("Install {name}{command}."),
+        }
+    }
+
+    /// How NVIDIA's libraries get here. A sandbox and WSL must be given the host's.
+    pub(crate) fn how_to_get_nvidias_driver(&self) -> String {
+        if self.is_sandboxed() {
+            return self.how_to_pass_nvidia_in();
+        }
+        if self.wsl == Some(true) {
+            return "Update NVIDIA's driver in Windows, then run `wsl --shutdown` there. WSL takes its libraries from Windows.".to_owned();
+        }
+        let how = match self.family() {
+            Some(Family::Debian) => {
+                " from non-free with `sudo apt install nvidia-driver libcuda1 nvidia-opencl-icd`"
+            }
+            Some(Family::Ubuntu) => " with `sudo ubuntu-drivers install`",
+            Some(Family::Fedora) => {
+                " from RPM Fusion with `sudo dnf install akmod-nvidia xorg-x11-drv-nvidia-cuda`"
+            }
+            Some(Family::Arch) => " with `sudo pacman -S nvidia-open nvidia-utils opencl-nvidia`",
+            None => "",
+        };
+        format!("Install NVIDIA's driver{how}, and reboot.")
+    }
+
+    /// How this sandbox is given NVIDIA's device nodes and libraries.
+    pub(crate) fn how_to_pass_nvidia_in(&self) -> String {
+        match self.sandbox {
+            Some(Sandbox::Docker) => "Start the container with `--gpus all`, which needs the NVIDIA Container Toolkit on the host.",
+            Some(Sandbox::Podman) => "Start the container with `--device nvidia.com/gpu=all`. `nvidia-ctk cdi list` on the host shows whether that name is set up.",
+            Some(Sandbox::Kubernetes) => "Ask for a GPU in the pod's `resources.limits` with `nvidia.com/gpu: 1`. Some clusters also need `runtimeClassName: nvidia`.",
+            Some(Sandbox::Apptainer) => "Start the container with `--nv`, as in `apptainer exec --nv`.",
+            Some(Sandbox::Flatpak) => "On the host, run `flatpak update`, which fetches the org.freedesktop.Platform.GL.nvidia extension of the driver's exact version, and start the app with `flatpak run --device=all`.",
+            Some(Sandbox::Snap) => "On the host, connect the snap's opengl interface with `sudo snap connect NAME:opengl`, where NAME is the snap.",
+            _ => "Have the container's runtime pass in the host's /dev/nvidia* and NVIDIA's libraries, as the NVIDIA Container Toolkit does.",
+        }
+        .to_owned()
+    }
+
+    /// Whether NVIDIA's container runtime was told to leave out the libraries for `capability`,
+    /// such as `compute` or `graphics`. Other runtimes ignore the variable, so ask this only
+    /// about a library that is missing.
+    pub(crate) fn lacks_nvidia_capability(&self, capability: &str) -> bool {
+        let obeys = match self.sandbox {
+            Some(Sandbox::Apptainer | Sandbox::Flatpak | Sandbox::Snap) => false,
+            _ => self.is_sandboxed() || self.variables.contains_key(NVIDIA_CAPABILITIES),
+        };
+        let mut given = self.nvidia_capabilities().split(',').map(str::trim);
+        obeys && !given.any(|it| it == capability || it == "all")
+    }
+
+    fn nvidia_capabilities(&self) -> &str {
+        let set = self.variables.get(NVIDIA_CAPABILITIES).map(|value| value.trim());
+        set.filter(|value| !value.is_empty()).unwrap_or(DEFAULT_CAPABILITIES)
+    }
+
+    pub(crate) fn how_to_add_nvidia_capability(&self, capability: &str) -> String {
+        let value = format!("{},{capability}", self.nvidia_capabilities());
+        let setting = format!("{NVIDIA_CAPABILITIES}={}", shell_word(&value));
+        let how = match self.sandbox {
+            Some(Sandbox::Kubernetes) => format!("Put `{setting}` in the `env` of the pod"),
+            _ => format!("Start the container with `-e {setting}`"),
+        };
+        format!("{how}. Setting it inside a running container has no effect.")
+    }
+
+    /// A command that takes a file out of use. It keeps the file, and any earlier one of its name.
+    pub(crate) fn command_to_disable(&self, file: &str) -> String {
+        let disabled = format!("{file}.disabled");
+        format!(
+            "{}mv --backup=numbered {} {}",
+            self.sudo(),
+            shell_word(file),
+            shell_word(&disabled)
+        )
+    }
+
+    /// A variable with its value, as a line of evidence.
+    pub(crate) fn setting(&self, variable: &str) -> String {
+        match self.variables.get(variable) {
+            Some(value) => format!("{variable}={value}"),
+            None => format!("{variable} is not set"),
+        }
+    }
+
+    pub(crate) fn command_to_unset(&self, variable: &str) -> String {
+        if self.is_on("windows") {
+            format!("$env:{variable} = $null")
+        } else {
+            format!("unset {variable}")
+        }
+    }
+}
