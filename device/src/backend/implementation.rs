@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::io;
 
-use rendercaps_model::{Device, Driver, Inventory, PciAddress, System};
+use rendercaps_model::{Device, Driver, Inventory, System};
 
 use super::identity::Identity;
 use crate::driver_error::DriverError;
 use crate::kernel::{Program, Target};
 use crate::session::Handle;
+use crate::usage::Usage;
 use crate::worker::{Crew, Sink, WorkerError};
 
 /// Variables with their new values, or with `None` to unset them.
@@ -28,9 +29,19 @@ pub(crate) trait Implementation: Sync {
     /// In the host: adds what its findings need to know about the system.
     fn inspect(&self, _system: &mut System) {}
 
-    /// In the host: how busy each GPU is now, from 0 to 1, where its driver tells.
-    fn load(&self, _crew: &Crew) -> Result<Vec<(PciAddress, f64)>, WorkerError> {
+    /// In the host: what other jobs are doing with each GPU now, where its driver tells.
+    fn usage(&self, _crew: &Crew) -> Result<Vec<Usage>, WorkerError> {
         Ok(Vec::new())
+    }
+
+    /// Whether the device's hardware is set to admit one process at a time.
+    fn is_exclusive(&self, _device: &Device) -> bool {
+        false
+    }
+
+    /// Whether this is what an exclusive device answers while another process has it.
+    fn means_taken(&self, _error: &DriverError) -> bool {
+        false
     }
 
     /// Whether it has a [`target`](Self::target).

@@ -2,19 +2,28 @@
 
 use rendercaps_model::PciAddress;
 
-/// How busy an AMD GPU is, from 0 to 1. Reading this wakes a sleeping GPU.
-pub(crate) fn of_gpu(address: PciAddress) -> Option<f64> {
-    cfg_select! {
-        target_os = "linux" => {
-            let file = super::root().join(format!("sys/bus/pci/devices/{address}/gpu_busy_percent"));
-            let percent: f64 = std::fs::read_to_string(file).ok()?.trim().parse().ok()?;
-            Some(percent / 100.0)
+use crate::usage::Usage;
+
+/// What amdgpu tells of a GPU's use. Reading this wakes a sleeping GPU.
+#[cfg(target_os = "linux")]
+pub(crate) fn of_gpu(address: PciAddress) -> Option<Usage> {
+    let folder = super::root().join(format!("sys/bus/pci/devices/{address}"));
+    let number = |file: &str| -> Option<u64> {
+        std::fs::read_to_string(folder.join(file)).ok()?.trim().parse().ok()
+    };
+    let busy = number("gpu_busy_percent").map(|percent| percent as f64 / 100.0);
+    let memory = match (number("mem_info_vram_used"), number("mem_info_vram_total")) {
+        (Some(used), Some(total_bytes)) => {
+            Some(crate::usage::Memory { free_bytes: total_bytes.saturating_sub(used), total_bytes })
         }
-        _ => {
-            let _ = address;
-            None
-        }
-    }
+        _ => None,
+    };
+    (busy.is_some() || memory.is_some()).then_some(Usage { address, busy, memory, processes: None })
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn of_gpu(_address: PciAddress) -> Option<Usage> {
+    None
 }
 
 /// Watches the processors that this process may use for a moment. Gives how busy they were, from 0 to 1.

@@ -7,14 +7,16 @@ mod probe;
 mod query;
 mod session;
 mod target;
+mod usage;
 
-use rendercaps_model::{Inventory, PciAddress};
+use rendercaps_model::{Device, Inventory};
 
 use super::identity::Identity;
 use super::implementation::Implementation;
 use crate::driver_error::DriverError;
 use crate::kernel::{Program, Target};
 use crate::session::Handle;
+use crate::usage::Usage;
 use crate::worker::{Crew, Sink, WorkerError};
 
 pub mod handles {
@@ -34,7 +36,7 @@ impl Implementation for Cuda {
     fn serve(&self, request: serde_json::Value, sink: &mut Sink) {
         match request.as_str() {
             Some(nvml::LIBRARY) => nvml::serve(sink),
-            Some(nvml::LOAD) => nvml::serve_load(sink),
+            Some(usage::REQUEST) => usage::serve(sink),
             _ => query::serve(sink),
         }
     }
@@ -43,8 +45,20 @@ impl Implementation for Cuda {
         Ok(Box::new(session::CudaSession::open(identity)?))
     }
 
-    fn load(&self, crew: &Crew) -> Result<Vec<(PciAddress, f64)>, WorkerError> {
-        probe::load(crew)
+    fn usage(&self, crew: &Crew) -> Result<Vec<Usage>, WorkerError> {
+        usage::read(crew)
+    }
+
+    fn is_exclusive(&self, device: &Device) -> bool {
+        const EXCLUSIVE_THREAD: u64 = 1;
+        const EXCLUSIVE_PROCESS: u64 = 3;
+        let mode = device.properties.number("CU_DEVICE_ATTRIBUTE_COMPUTE_MODE");
+        matches!(mode, Some(EXCLUSIVE_THREAD | EXCLUSIVE_PROCESS))
+    }
+
+    fn means_taken(&self, error: &DriverError) -> bool {
+        const DEVICE_UNAVAILABLE: i64 = 46;
+        error.code == Some(DEVICE_UNAVAILABLE)
     }
 
     fn runs_kernels(&self) -> bool {
