@@ -5,9 +5,9 @@ use std::time::Duration;
 use rendercaps_model::Workers;
 
 use crate::backend::implementation;
-use crate::measure;
 use crate::watch::Watch;
 use crate::worker::{self, Job, Launcher, Sink, WorkerError};
+use crate::{attempt, measure};
 
 /// The hook to call first thing in `main`.
 ///
@@ -33,7 +33,7 @@ fn serve(job: Job, sink: &mut Sink) {
     match job {
         Job::Probe(backend, request) => implementation(backend).serve(request, sink),
         Job::Measure(request) => measure::serve(request, sink),
-        Job::Try(_) => {}
+        Job::Try(request) => attempt::serve(request, sink),
     }
 }
 

@@ -8,6 +8,8 @@ mod driver_error;
 
 mod watch;
 
+mod usage;
+
 mod system;
 
 mod library;
@@ -22,11 +24,17 @@ mod backend;
 
 mod measure;
 
+mod attempt;
+
 mod hook;
 
 mod keep_out;
 
 mod cache;
+
+mod other_jobs;
+
+mod trial;
 
 mod probe;
 

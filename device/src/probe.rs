@@ -11,7 +11,7 @@ use rendercaps_model::{Backend, Driver, Inventory, Workers};
 use crate::backend::implementation;
 use crate::watch::{Cancel, Progress, Watch};
 use crate::worker::{Launcher, WorkerError};
-use crate::{hook, keep_out, system};
+use crate::{hook, keep_out, system, trial};
 
 /// How long a driver may take before a user is told that it is being waited for.
 const NOTICEABLE: Duration = Duration::from_millis(500);
@@ -25,6 +25,7 @@ pub struct Probe {
     backends: Vec<Backend>,
     timeout: Duration,
     workers: Workers,
+    tries_devices: bool,
     watch: Watch,
 }
 
@@ -34,6 +35,7 @@ impl Default for Probe {
             backends: Backend::ALL.to_vec(),
             timeout: Duration::from_secs(20),
             workers: Workers::default(),
+            tries_devices: false,
             watch: Watch::default(),
         }
     }
@@ -64,6 +66,13 @@ impl Probe {
         self
     }
 
+    /// Also gives each usable view a trial: a context, a small kernel and a checked result. One
+    /// that fails it is not usable. The trials run side by side, and have as long as the probe had.
+    pub fn try_devices(mut self, tries: bool) -> Self {
+        self.tries_devices = tries;
+        self
+    }
+
     /// Calls `listener` with the drivers that are being waited for, while they are slow.
     pub fn on_event(mut self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         self.watch.listener = Some(Arc::new(listener));
@@ -81,8 +90,8 @@ impl Probe {
         self
     }
 
-    /// Asks the drivers. It creates no context, and unless the workers are
-    /// [`InProcess`](Workers::InProcess) it loads no driver in this process.
+    /// Asks the drivers. It creates no context unless it is to try the devices, and loads no
+    /// driver in this process unless the workers are [`InProcess`](Workers::InProcess).
     pub fn run(&self) -> Result<Inventory, WorkerError> {
         let started = Instant::now();
         let launcher = hook::launcher(&self.workers, self.timeout, &self.watch)?;
@@ -97,6 +106,9 @@ impl Probe {
         inventory.set_live(self.workers.clone(), keep_out::kept_out(&inventory));
         inventory.drivers.iter().for_each(log_fate);
         log::info!("probed {} devices in {:.1?}", inventory.devices.len(), started.elapsed());
+        if self.tries_devices {
+            trial::try_devices(&mut inventory, self.timeout, &self.watch)?;
+        }
         Ok(inventory)
     }
 

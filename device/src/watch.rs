@@ -17,6 +17,12 @@ pub enum Progress<'a> {
         /// Their names.
         drivers: &'a [String],
     },
+    /// These devices are slow to finish their trials.
+    #[non_exhaustive]
+    Trying {
+        /// Their ids.
+        devices: &'a [String],
+    },
     /// Another process is measuring, and goes first.
     WaitingForTurn,
     /// A device is being measured.
@@ -33,6 +39,7 @@ impl fmt::Display for Progress<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = match self {
             Self::WaitingForDrivers { drivers } => format!("waiting for {}", drivers.join(", ")),
+            Self::Trying { devices } => format!("trying {}", devices.join(", ")),
             Self::WaitingForTurn => "waiting for another process that is measuring".to_owned(),
             Self::Measuring { device, step } => format!("{}: {step}", device.name),
         };

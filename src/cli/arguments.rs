@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use rendercaps::{Backend, Benchmark, Requirements, Rules};
+use rendercaps::{Backend, Benchmark, Inventory, Probe, Requirements, Rules};
 
 use super::output::Spinner;
 use super::{Error, bench, diff, doctor, generate, list, report, select};
@@ -27,7 +27,7 @@ Exit status:
   1  no usable device, the reports differ, or doctor found an error
   2  bad usage or unreadable input";
 
-/// Tells which CPU, OpenCL and CUDA devices a machine has, which are usable and which is fastest.
+/// Tells which CPUs and GPUs a machine has, which are usable and which is fastest.
 #[derive(Parser)]
 #[command(name = "rendercaps", version, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
@@ -113,7 +113,7 @@ pub struct Common {
     /// Look only at this backend, and load no other's drivers (repeatable)
     #[arg(long = "backend", global = true, value_name = "BACKEND", ignore_case = true, value_delimiter = ',', value_parser = backend())]
     pub backends: Vec<Backend>,
-    /// How long the whole probe may take
+    /// How long the whole probe may take, and the trials after it
     #[arg(long, global = true, value_name = "SECONDS", default_value = "20", value_parser = seconds)]
     pub timeout: Duration,
     /// Keep UUIDs, serial numbers, home folders, and user and host names
@@ -131,6 +131,19 @@ impl Common {
 
     pub fn is_json(&self) -> bool {
         self.format == Format::Json
+    }
+
+    /// Probes this machine, and gives its devices their trial if `try_devices` says so.
+    pub fn probe(&self, try_devices: bool) -> Result<Inventory, Error> {
+        let spinner = Spinner::new(self);
+        let mut probe = Probe::new()
+            .timeout(self.timeout)
+            .try_devices(try_devices)
+            .on_progress(spinner.callback());
+        if !self.backends.is_empty() {
+            probe = probe.backends(&self.backends);
+        }
+        Ok(probe.run()?)
     }
 
     pub fn check_format(&self, command: &Command) -> Result<(), Error> {

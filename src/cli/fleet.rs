@@ -22,13 +22,20 @@ pub struct Fleet<'a> {
     common: &'a Common,
     files: &'a [PathBuf],
     requirements: Requirements,
+    tries_devices: bool,
     unreadable: Cell<bool>,
 }
 
 impl<'a> Fleet<'a> {
     /// With no files, the fleet is this machine.
     pub fn new(common: &'a Common, files: &'a [PathBuf], requirements: Requirements) -> Self {
-        Self { common, files, requirements, unreadable: Cell::new(false) }
+        Self { common, files, requirements, tries_devices: false, unreadable: Cell::new(false) }
+    }
+
+    /// Whether this machine's devices get their trial.
+    pub fn try_devices(mut self, tries: bool) -> Self {
+        self.tries_devices = tries;
+        self
     }
 
     /// What `digest` makes of each machine, in the order of the files.
@@ -37,10 +44,16 @@ impl<'a> Fleet<'a> {
         digest: impl Fn(Machine) -> T + Sync,
     ) -> Result<impl Iterator<Item = T>, Error> {
         let (common, requirements) = (self.common, &self.requirements);
+        let tries_devices = self.tries_devices;
         let one = move |file: Option<&PathBuf>| {
-            let inventory = input::read_or_probe(common, file.map(PathBuf::as_path))?;
+            let inventory = match file {
+                Some(file) => input::read_or_probe(common, Some(file))?,
+                None => common.probe(tries_devices)?,
+            };
             let mut source = file.map(|file| file.to_string_lossy().into_owned());
-            source.iter_mut().for_each(|source| Redactor::new(common.redact()).file_name(source));
+            if let Some(source) = &mut source {
+                Redactor::new(common.redact()).file_name(source);
+            }
             Ok(digest(Machine {
                 source,
                 shown: Shown::new(inventory, requirements, common.redact()),

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use rendercaps::Report;
 
-use super::arguments::Format;
+use super::arguments::{Filter, Format};
 use super::file::Destination;
 use super::{Answer, Common, Error, input, output};
 
 pub const EXAMPLES: &str = "\
 Examples:
-  rendercaps report --format markdown
+  rendercaps report --try --format markdown
   rendercaps report --format json -o report.json
   clinfo | rendercaps report --from -";
 
@@ -22,14 +22,23 @@ pub struct Arguments {
     /// Work on a saved report, not on this machine; - is standard input
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
+    /// Also try each usable device: a context, a small kernel and a checked result
+    #[arg(long = "try", conflicts_with = "from")]
+    try_devices: bool,
+    #[command(flatten)]
+    filter: Filter,
 }
 
 pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Error> {
     // Before the probe opens descriptors of its own, which `/dev/fd/N` must not name.
     let path = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
     let destination = path.map(Destination::find).transpose()?;
-    let report = Report::new(input::read_or_probe(common, arguments.from.as_deref())?)
-        .redact(common.redact());
+    let requirements = arguments.filter.requirements()?;
+    let inventory = match &arguments.from {
+        Some(path) => input::read_or_probe(common, Some(path))?,
+        None => common.probe(arguments.try_devices)?,
+    };
+    let report = Report::new(inventory).requirements(requirements).redact(common.redact());
     let text = match common.format {
         Format::Text => report.text(),
         Format::Json => report.json(),
