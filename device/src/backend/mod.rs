@@ -8,6 +8,7 @@ mod implementation;
 mod isolation;
 mod level_zero;
 mod opencl;
+mod runtime;
 mod vulkan;
 
 pub(crate) use identity::Identity;

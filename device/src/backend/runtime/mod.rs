@@ -1,0 +1,1 @@
+//! The probe of an API that is one library.
