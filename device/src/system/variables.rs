@@ -74,7 +74,7 @@ pub(crate) fn restore_for(command: &mut Command) {
 /// # Safety
 ///
 /// No other thread may be reading or writing the environment.
-pub(crate) unsafe fn replace(name: &'static str, value: Option<&OsStr>) {
+pub(crate) unsafe fn replace(name: &str, value: Option<&OsStr>) {
     remember_original(name, std::env::var_os(name));
     // SAFETY: the caller vouches for the other threads.
     unsafe {

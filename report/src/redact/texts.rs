@@ -54,6 +54,8 @@ pub(super) fn each_message(inventory: &mut Inventory, visit: &mut impl FnMut(&mu
         texts.extend(&mut driver.path);
         texts.extend(&mut driver.version);
         texts.extend(&mut driver.variable);
+        texts.extend(&mut driver.folder);
+        texts.extend(&mut driver.disabled_by);
         texts.extend(&mut driver.duplicate_of);
         texts.extend(&mut driver.conflicts_with);
         texts.extend(&mut driver.output);

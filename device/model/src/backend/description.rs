@@ -182,8 +182,8 @@ pub(crate) trait Description: Sync {
         None
     }
 
-    /// How to do without one of its drivers, if there is a way short of leaving the backend out.
-    fn how_to_run_without(&self, _driver: &Driver, _inventory: &Inventory) -> Option<String> {
+    /// How to do without some of its drivers, if there is a way short of leaving the backend out.
+    fn how_to_run_without(&self, _drivers: &[&Driver], _inventory: &Inventory) -> Option<String> {
         None
     }
 

@@ -20,7 +20,7 @@ pub(super) fn check(examination: &mut Examination) {
         evidence.extend(driver.output.iter().map(|line| format!("it printed: {line}")));
         let fix = format!(
             "Update both, so that they use the same version of LLVM and other libraries, or use one at a time. {}",
-            how_to_run_without(driver, inventory)
+            how_to_run_without(&[driver], inventory)
         );
         examination.report(Severity::Error, "driver-conflict", message, evidence, fix);
     }

@@ -42,12 +42,14 @@ fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
         }
         _ => return None,
     };
-    let fix = format!("{first_step} {}", how_to_run_without(driver, inventory));
+    let fix = format!("{first_step} {}", how_to_run_without(&[driver], inventory));
     Some(Explanation::new(code, message, fix))
 }
 
-pub(super) fn how_to_run_without(driver: &Driver, inventory: &Inventory) -> String {
-    if let Some(way) = driver.backend.description().how_to_run_without(driver, inventory) {
+/// The drivers are all of one backend.
+pub(super) fn how_to_run_without(drivers: &[&Driver], inventory: &Inventory) -> String {
+    let Some(driver) = drivers.first() else { return String::new() };
+    if let Some(way) = driver.backend.description().how_to_run_without(drivers, inventory) {
         return way;
     }
     let others = Backend::ALL.iter().filter(|&&other| other != driver.backend);

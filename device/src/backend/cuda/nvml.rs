@@ -48,7 +48,7 @@ pub fn serve_load(sink: &mut Sink) {
 }
 
 /// NVML also counts the GPUs that this user may not reach, so one refusal does not end the list.
-fn devices(nvml: &Nvml) -> impl Iterator<Item = (PciAddress, Device<'_>)> {
+pub(super) fn devices(nvml: &Nvml) -> impl Iterator<Item = (PciAddress, Device<'_>)> {
     let count = nvml.device_count().unwrap_or(0).min(MOST_DEVICES as u32);
     (0..count).filter_map(|index| {
         let device = nvml.device_by_index(index).ok()?;

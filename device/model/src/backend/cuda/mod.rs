@@ -99,8 +99,9 @@ impl Description for Cuda {
         findings::explain(driver, inventory)
     }
 
-    fn how_to_run_without(&self, driver: &Driver, _: &Inventory) -> Option<String> {
-        (driver.role == DriverRole::Helper).then(|| "CUDA works without it.".to_owned())
+    fn how_to_run_without(&self, drivers: &[&Driver], _: &Inventory) -> Option<String> {
+        let only_helpers = drivers.iter().all(|driver| driver.role == DriverRole::Helper);
+        only_helpers.then(|| "CUDA works without it.".to_owned())
     }
 
     fn examine(&self, examination: &mut Examination) {

@@ -1,14 +1,16 @@
-//! OpenCL drivers that do not load, and how to do without one.
+//! OpenCL drivers that do not load.
 
-use super::registration::NEEDS_ICD2;
-use crate::data::{Driver, DriverRole, DriverStatus, Inventory, LoadFault};
+use super::leaving_out::how_to_run_without;
+use crate::data::{Driver, DriverStatus, Inventory, LoadFault};
 use crate::finding::Explanation;
 use crate::text::shell_word;
 
 pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
     let Driver { name, message, .. } = driver;
-    let without = how_to_run_without(driver, inventory).unwrap_or_default();
-    if driver.status == DriverStatus::Crashed && message.ends_with(NEEDS_ICD2) {
+    let without = how_to_run_without(&[driver], inventory).unwrap_or_default();
+    if driver.status == DriverStatus::Crashed
+        && driver.load_fault == Some(LoadFault::NeedsNewerLoader)
+    {
         return Some(Explanation {
             evidence: Vec::new(),
             code: "driver-crashed",
@@ -57,38 +59,4 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
         },
         _ => return None,
     })
-}
-
-pub(super) fn how_to_run_without(driver: &Driver, inventory: &Inventory) -> Option<String> {
-    /// More than a machine has. It bounds the work on a forged report.
-    const MOST_DRIVERS: usize = 32;
-    if let Some(variable) = &driver.variable {
-        return Some(format!("To run without it, take it out of {variable}."));
-    }
-    if driver.role != DriverRole::Driver {
-        return None;
-    }
-    if !driver.name.ends_with(".icd") {
-        let steps = r"To run without it, uninstall it, or set its value under HKLM\SOFTWARE\Khronos\OpenCL\Vendors to 1.";
-        return (inventory.system.os.as_deref() == Some("windows")).then(|| steps.to_owned());
-    }
-    let mut others = Vec::new();
-    for other in inventory.drivers.iter().take(MOST_DRIVERS) {
-        if other.name.ends_with(".icd")
-            && other.name != driver.name
-            && other.status == DriverStatus::Ok
-        {
-            others.push(shell_word(&other.name));
-        }
-    }
-    let file = shell_word(&driver.name);
-    let disabled = shell_word(&format!("{}.disabled", driver.name));
-    let switch_off = format!("To run without it, run `sudo mv {file} {disabled}`");
-    if others.is_empty() {
-        return Some(format!("{switch_off}."));
-    }
-    Some(format!(
-        "{switch_off}, or for one shell `d=$(mktemp -d) && cp {} \"$d\" && export OCL_ICD_VENDORS=\"$d/\"`.",
-        others.join(" ")
-    ))
 }

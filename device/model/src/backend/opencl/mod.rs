@@ -2,6 +2,7 @@
 
 mod driver_findings;
 pub(crate) mod facts;
+mod leaving_out;
 mod names;
 pub mod properties;
 pub mod registration;
@@ -138,8 +139,8 @@ impl Description for OpenCl {
         driver_findings::explain(driver, inventory)
     }
 
-    fn how_to_run_without(&self, driver: &Driver, inventory: &Inventory) -> Option<String> {
-        driver_findings::how_to_run_without(driver, inventory)
+    fn how_to_run_without(&self, drivers: &[&Driver], inventory: &Inventory) -> Option<String> {
+        leaving_out::how_to_run_without(drivers, inventory)
     }
 
     fn contradictions(&self, device: &Device) -> Vec<String> {

@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use super::registration::{
-    DEFAULT_FOLDER, FILENAMES, NEVER_LOADED, OWN_FOLDER, VENDORS, same_library,
-};
-use crate::data::{Backend, Driver, DriverRole, DriverStatus, Vendor};
+use super::registration::{DEFAULT_FOLDER, FILENAMES, VENDORS, same_library};
+use crate::data::{Backend, Driver, DriverRole, DriverStatus, LoadFault, Vendor};
 use crate::finding::{Examination, Severity};
 use crate::text::shell_word;
 
@@ -19,7 +17,7 @@ pub(super) fn check(examination: &mut Examination) {
     let icds = || drivers().filter(|driver| driver.role == DriverRole::Driver);
     let loader_works = loader.is_none_or(|loader| loader.status == DriverStatus::Ok);
     let no_loader = loader.filter(|loader| loader.status == DriverStatus::Absent);
-    let own_folder = loader.and_then(|loader| loader.message.strip_prefix(OWN_FOLDER));
+    let own_folder = loader.and_then(|loader| loader.folder.as_deref());
     let folder = own_folder.unwrap_or(DEFAULT_FOLDER);
     // Having no OpenCL is a choice, unless a GPU goes unused for it.
     let severity = if examination.missing.is_empty() { Severity::Note } else { Severity::Warning };
@@ -78,14 +76,16 @@ pub(super) fn check(examination: &mut Examination) {
         );
     }
 
-    let never_loaded: Vec<_> = icds().filter(|driver| driver.message == NEVER_LOADED).collect();
+    let never_loaded: Vec<_> =
+        icds().filter(|driver| driver.load_fault == Some(LoadFault::NeverLoaded)).collect();
     if !never_loaded.is_empty() {
         let names: Vec<_> = never_loaded.iter().map(|driver| driver.name.as_str()).collect();
         let mut evidence = vec![format!(
             "loader: {}",
             loader.and_then(|it| it.path.as_deref()).unwrap_or("unknown")
         )];
-        evidence.extend(own_folder.map(|folder| format!("{OWN_FOLDER}{folder}")));
+        evidence
+            .extend(own_folder.map(|folder| format!("its own folder of ICD files is {folder}")));
         examination.report(
             severity,
             "icd-never-loaded",
@@ -120,7 +120,7 @@ pub(super) fn check(examination: &mut Examination) {
             .variable
             .as_ref()
             .filter(|_| loader_works && driver.status == DriverStatus::Absent)
-            .filter(|_| driver.message != NEVER_LOADED)
+            .filter(|_| driver.load_fault != Some(LoadFault::NeverLoaded))
         {
             let value = inventory.system.variables.get(variable).map_or("", String::as_str);
             let loader = loader.and_then(|loader| loader.path.as_deref()).unwrap_or("unknown");
