@@ -23,10 +23,50 @@ pub const CYCLES_DEVICE: &[(&str, &str)] = &[
     ("Device Max work group size", "CL_DEVICE_MAX_WORK_GROUP_SIZE"),
 ];
 pub const CUDA_ATTRIBUTE: &str = "CU_DEVICE_ATTRIBUTE_";
+pub const HIP_ATTRIBUTE: &str = "hipDeviceAttribute";
+/// The HIP attributes that Cycles prints, in its order and without their prefix.
+const CYCLES_HIP: &[&str] = &[
+    "MaxThreadsPerBlock",
+    "MaxBlockDimX",
+    "MaxBlockDimY",
+    "MaxBlockDimZ",
+    "MaxGridDimX",
+    "MaxGridDimY",
+    "MaxGridDimZ",
+    "MaxSharedMemoryPerBlock",
+    "TotalConstantMemory",
+    "WarpSize",
+    "MaxPitch",
+    "MaxRegistersPerBlock",
+    "ClockRate",
+    "TextureAlignment",
+    "MultiprocessorCount",
+    "KernelExecTimeout",
+    "Integrated",
+    "CanMapHostMemory",
+    "ComputeMode",
+    "MaxTexture1DWidth",
+    "MaxTexture2DWidth",
+    "MaxTexture2DHeight",
+    "MaxTexture3DWidth",
+    "MaxTexture3DHeight",
+    "MaxTexture3DDepth",
+    "ConcurrentKernels",
+    "EccEnabled",
+    "MemoryClockRate",
+    "MemoryBusWidth",
+    "L2CacheSize",
+    "MaxThreadsPerMultiProcessor",
+    "ComputeCapabilityMajor",
+    "ComputeCapabilityMinor",
+    "MaxSharedMemoryPerMultiprocessor",
+    "ManagedMemory",
+    "IsMultiGpuBoard",
+];
 
 /// Whether the property is written as Cycles writes attributes, with tabs in place of a colon.
 pub fn is_attribute(name: &str) -> bool {
-    name.starts_with(CUDA_ATTRIBUTE)
+    name.starts_with(CUDA_ATTRIBUTE) || name.starts_with(HIP_ATTRIBUTE)
 }
 
 /// Where an attribute's line stands. The lowest is the first.
@@ -38,9 +78,16 @@ pub struct Place {
     is_alias: bool,
 }
 
-/// Cycles prints CUDA's attributes in order of id, without the three of the PCI address.
+/// The place of an attribute with this row. One with none, from a newer driver, comes last.
 pub fn place_of_attribute(row: Option<&Property>) -> Place {
     let id = row.map_or(u32::MAX, |row| row.id);
+    if let Some(name) = row.and_then(|row| row.name.strip_prefix(HIP_ATTRIBUTE)) {
+        return match CYCLES_HIP.iter().position(|known| *known == name) {
+            Some(position) => Place { is_further: false, id: position as u32, is_alias: false },
+            None => Place { is_further: true, id, is_alias: false },
+        };
+    }
+    // Cycles prints CUDA's attributes in order of id, without the three of the PCI address.
     let is_cycles_own = (1..=85).contains(&id) && ![33, 34, 50].contains(&id);
     Place { is_further: !is_cycles_own, id, is_alias: false }
 }

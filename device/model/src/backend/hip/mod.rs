@@ -1,6 +1,11 @@
-//! HIP.
+//! AMD's HIP runtime, which is part of ROCm on Linux and of the display driver on Windows.
 
-use super::description::Description;
+pub mod properties;
+mod summary;
+
+use super::description::{Description, Rank};
+use crate::data::{Device, Inventory, Vendor};
+use crate::property::Property;
 
 pub(super) struct Hip;
 
@@ -9,7 +14,38 @@ impl Description for Hip {
         Some("HIP")
     }
 
-    fn reaches(&self, _: Option<crate::data::Vendor>) -> bool {
-        false
+    fn reaches(&self, maker: Option<Vendor>) -> bool {
+        maker == Some(Vendor::Amd)
+    }
+
+    fn properties(&self) -> &'static [&'static [Property]] {
+        &[properties::FACTS, properties::MEMBERS, properties::ATTRIBUTES]
+    }
+
+    fn summarize(&self, device: &mut Device) {
+        summary::summarize(device);
+    }
+
+    // There is no `uuid`: HIP's is not the one that Vulkan gives, so views merge by PCI address.
+
+    /// All zeros except on Windows.
+    fn luid<'a>(&self, device: &'a Device) -> Option<&'a str> {
+        device.properties.text("hipDeviceProp_t.luid")
+    }
+
+    fn states_pci_domain(&self, device: &Device) -> bool {
+        summary::states_pci_domain(&device.properties)
+    }
+
+    fn clock_mhz(&self, device: &Device) -> Option<u64> {
+        Some(device.properties.number("hipDeviceAttributeClockRate")? / 1000)
+    }
+
+    fn api_version<'a>(&self, device: &'a Device, _: &'a Inventory) -> Option<&'a str> {
+        device.properties.text("HIP_RUNTIME_VERSION")
+    }
+
+    fn rank(&self, _: &Device, _: &Inventory) -> Rank {
+        Rank::MakersApi
     }
 }

@@ -1,6 +1,12 @@
-//! Level Zero.
+//! Level Zero, the API under Intel's oneAPI.
 
-use super::description::Description;
+pub mod properties;
+mod summary;
+
+use super::description::{Description, Rank};
+use crate::data::{Device, Inventory, Vendor};
+use crate::fact::Observed;
+use crate::property::Property;
 
 pub(super) struct LevelZero;
 
@@ -9,7 +15,47 @@ impl Description for LevelZero {
         Some("Level Zero")
     }
 
-    fn reaches(&self, _: Option<crate::data::Vendor>) -> bool {
-        false
+    fn cycles_name(&self) -> Option<&'static str> {
+        Some("ONEAPI")
+    }
+
+    fn reaches(&self, maker: Option<Vendor>) -> bool {
+        maker == Some(Vendor::Intel)
+    }
+
+    fn properties(&self) -> &'static [&'static [Property]] {
+        &[properties::MEMBERS, properties::FACTS]
+    }
+
+    fn summarize(&self, device: &mut Device) {
+        summary::summarize(device);
+    }
+
+    fn uuid<'a>(&self, device: &'a Device) -> Option<&'a str> {
+        device.properties.text("ze_device_properties_t.uuid")
+    }
+
+    fn luid<'a>(&self, device: &'a Device) -> Option<&'a str> {
+        device.properties.text("ze_device_luid_ext_properties_t.luid")
+    }
+
+    fn vendor_id(&self, device: &Device) -> Option<u64> {
+        device.properties.number("ze_device_properties_t.vendorId")
+    }
+
+    fn clock_mhz(&self, device: &Device) -> Option<u64> {
+        device.properties.number("ze_device_properties_t.coreClockRate")
+    }
+
+    fn extensions<'a>(&self, device: &'a Device) -> Observed<'a> {
+        Observed::set(device.properties.get("ZE_DRIVER_EXTENSIONS"))
+    }
+
+    fn api_version<'a>(&self, device: &'a Device, _: &'a Inventory) -> Option<&'a str> {
+        device.properties.text("ZE_API_VERSION")
+    }
+
+    fn rank(&self, _: &Device, _: &Inventory) -> Rank {
+        Rank::MakersApi
     }
 }
