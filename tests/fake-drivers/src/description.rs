@@ -72,6 +72,10 @@ pub struct CudaDevice {
     pub used_memory: u64,
     /// How many processes NVML says are computing on it.
     pub processes: u32,
+    /// What NVML says of its MIG mode.
+    pub mig: bool,
+    /// Whether NVML says that its persistence mode is off.
+    pub not_persistent: bool,
     pub compute: Compute,
 }
 
@@ -115,4 +119,8 @@ pub enum Action {
     /// Forks a process that keeps every open file.
     StartDaemon,
     Fail(i32),
+    /// Only if this library is loaded in the same process.
+    Beside(String, Box<Action>),
+    /// Only at these of the times that the journal has the call, counted from 1.
+    AtTimes(Vec<usize>, Box<Action>),
 }

@@ -56,7 +56,7 @@ fn enter(point: &str) -> i32 {
         .faults
         .iter()
         .filter(|fault| fault.at == point && fault.beside.as_deref().is_none_or(is_loaded));
-    faults.fold(0, |_, fault| act(&fault.action))
+    faults.fold(0, |_, fault| act(&fault.action, point))
 }
 
 /// As `enter`, for the query with this id.
@@ -70,7 +70,15 @@ fn is_loaded(library: &str) -> bool {
     !unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD) }.is_null()
 }
 
-fn act(action: &Action) -> i32 {
+/// Which time this is, among all processes, that the journal has `point`.
+fn time_of(point: &str) -> usize {
+    let journal = std::fs::read_to_string(DESCRIPTION.journal.as_ref().unwrap()).unwrap();
+    let calls: Vec<&str> = journal.lines().filter(|line| line.ends_with(point)).collect();
+    let own = format!("{} {point}", std::process::id());
+    calls.iter().rposition(|line| *line == own).unwrap() + 1
+}
+
+fn act(action: &Action, point: &str) -> i32 {
     // SAFETY: these calls take no pointers but terminated strings.
     unsafe {
         match action {
@@ -93,6 +101,11 @@ fn act(action: &Action) -> i32 {
             }
             Action::StartDaemon => {}
             Action::Fail(code) => return *code,
+            Action::Beside(library, action) if is_loaded(library) => return act(action, point),
+            Action::AtTimes(times, action) if times.contains(&time_of(point)) => {
+                return act(action, point);
+            }
+            Action::Beside(..) | Action::AtTimes(..) => {}
         }
     }
     0

@@ -243,3 +243,31 @@ unsafe extern "C" fn device_info(
         status
     }
 }
+
+/// As a layer, it is one of the first version of the layers' API.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clGetLayerInfo(
+    id: u32,
+    _: usize,
+    place: *mut u32,
+    size: *mut usize,
+) -> i32 {
+    const LAYER_API_VERSION: u32 = 0x4240;
+    if id != LAYER_API_VERSION {
+        return INVALID_VALUE;
+    }
+    // SAFETY: the caller passes null or room for a version, and null or a size.
+    unsafe { put(place, 100) | put(size, size_of::<u32>()) }
+}
+
+/// Its dispatch table is the one below it, so every call passes through.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clInitLayer(
+    entries: u32,
+    below: *const c_void,
+    own_entries: *mut u32,
+    own: *mut *const c_void,
+) -> i32 {
+    // SAFETY: the loader passes places for both.
+    unsafe { enter("clInitLayer") | put(own_entries, entries) | put(own, below) }
+}
