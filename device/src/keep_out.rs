@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rendercaps_model::backend::Rank;
-use rendercaps_model::{Backend, Driver, DriverStatus, Inventory, Kind};
+use rendercaps_model::{Backend, Driver, DriverRole, DriverStatus, Inventory};
 
 use crate::backend::implementation;
 use crate::system::variables;
 
-/// For each backend whose loader has been narrowed, the only libraries that it will load.
+/// For each backend whose loader has been narrowed, the names of the only drivers and layers that
+/// it will load.
 fn admitted() -> MutexGuard<'static, BTreeMap<Backend, Vec<String>>> {
     static ADMITTED: Mutex<BTreeMap<Backend, Vec<String>>> = Mutex::new(BTreeMap::new());
     ADMITTED.lock().unwrap_or_else(PoisonError::into_inner)
@@ -20,8 +20,9 @@ pub(crate) fn kept_out(inventory: &Inventory) -> Vec<String> {
     let admitted = admitted();
     let mut names = Vec::new();
     for driver in &inventory.drivers {
-        if let (Some(libraries), Some(library)) = (admitted.get(&driver.backend), &driver.library)
-            && !libraries.contains(library)
+        if let Some(only) = admitted.get(&driver.backend)
+            && can_be_kept_out(driver)
+            && !only.contains(&driver.name)
         {
             names.push(driver.name.clone());
         }
@@ -46,10 +47,9 @@ pub(crate) unsafe fn narrow_loaders(inventory: &Inventory) {
             Ok(assignments) => {
                 for (name, value) in assignments {
                     // SAFETY: the caller vouches for the other threads.
-                    unsafe { variables::replace(name, value.as_deref()) };
+                    unsafe { variables::replace(&name, value.as_deref()) };
                 }
-                let libraries = healthy.iter().filter_map(|driver| driver.library.clone());
-                admitted().insert(backend, libraries.collect());
+                admitted().insert(backend, healthy.iter().map(|it| it.name.clone()).collect());
             }
             Err(error) => {
                 log::warn!("cannot keep the faulty {} drivers out: {error}", backend.title())
@@ -58,30 +58,24 @@ pub(crate) unsafe fn narrow_loaders(inventory: &Inventory) {
     }
 }
 
-fn is_faulty(driver: &Driver) -> bool {
-    driver.library.is_some() && (driver.is_dangerous() || !driver.conflicts_with.is_empty())
+/// Whether a loader loads it, as opposed to the program itself.
+fn can_be_kept_out(driver: &Driver) -> bool {
+    driver.library.is_some() || driver.role == DriverRole::Layer
 }
 
-/// Of two drivers that conflict, the one with the better devices stays.
+fn is_faulty(driver: &Driver) -> bool {
+    can_be_kept_out(driver) && (driver.is_dangerous() || !driver.conflicts_with.is_empty())
+}
+
+/// The drivers and layers that work, less those that `doctor` would disable to end a conflict.
 fn healthy_drivers(backend: Backend, inventory: &Inventory) -> Vec<&Driver> {
-    let works = |driver: &&Driver| {
+    let left_out = inventory.drivers_to_leave_out(backend);
+    let is_healthy = |driver: &&Driver| {
         driver.backend == backend
-            && driver.library.is_some()
+            && can_be_kept_out(driver)
             && driver.status == DriverStatus::Ok
             && driver.duplicate_of.is_none()
+            && !left_out.contains(driver)
     };
-    let best_device = |driver: &&Driver| {
-        let own = inventory.devices.iter().filter(|it| it.driver.as_ref() == Some(&driver.name));
-        let best = own.map(|device| (device.kind, inventory.rank_of(device))).min();
-        best.unwrap_or((Kind::Cpu, Rank::Software))
-    };
-    let mut candidates: Vec<_> = inventory.drivers.iter().filter(works).collect();
-    candidates.sort_by_key(best_device);
-    let mut kept: Vec<&Driver> = Vec::new();
-    for driver in candidates {
-        if !kept.iter().any(|other| driver.conflicts_with.contains(&other.name)) {
-            kept.push(driver);
-        }
-    }
-    kept
+    inventory.drivers.iter().filter(is_healthy).collect()
 }

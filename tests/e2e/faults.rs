@@ -124,7 +124,7 @@ fn icds_that_fail_only_together_are_a_conflict() {
             ),
         );
         machine.icd("third", icd("Third", [gpu("Three")]));
-        let report = report(&machine);
+        let report = machine.json(&["report", "--timeout", "10"]);
 
         for (own, other) in [("first.icd", "second.icd"), ("second.icd", "first.icd")] {
             let driver = item(&report["drivers"], "name", own);

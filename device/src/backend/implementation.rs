@@ -13,7 +13,7 @@ use crate::usage::Usage;
 use crate::worker::{Crew, Sink, WorkerError};
 
 /// Variables with their new values, or with `None` to unset them.
-pub(crate) type Assignments = Vec<(&'static str, Option<OsString>)>;
+pub(crate) type Assignments = Vec<(String, Option<OsString>)>;
 
 /// The calls into one API. Only probing and opening are required.
 pub(crate) trait Implementation: Sync {
@@ -59,17 +59,17 @@ pub(crate) trait Implementation: Sync {
         Err("rendercaps has no kernels for this backend".into())
     }
 
-    /// The variables under which a worker loads only this device's driver.
+    /// The variables under which a worker loads only this device's driver, and no faulty layer.
     fn isolating_variables<'a>(
         &self,
         _device: &Device,
         _inventory: &'a Inventory,
-    ) -> Vec<(&'static str, &'a str)> {
+    ) -> Vec<(&'a str, &'a str)> {
         Vec::new()
     }
 
-    /// The variables under which this process's loader loads only the `healthy` drivers. Empty
-    /// where it cannot be told that.
+    /// The variables under which this process's loader loads only the `healthy` drivers and
+    /// layers. Empty where it cannot be told that.
     fn admitting_only(
         &self,
         _healthy: &[&Driver],

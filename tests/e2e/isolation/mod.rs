@@ -1,1 +1,52 @@
-//! Drivers that crash, hang or conflict behind one loader.
+//! The search for culprits, on OpenCL: conflicts, occasional crashes, layers and slow drivers.
+
+mod conflicts;
+mod layers;
+mod timing;
+
+use crate::prelude::*;
+
+/// The one finding that is an error.
+#[track_caller]
+pub fn the_error(report: &Value) -> &Value {
+    let findings = report["findings"].as_array().unwrap();
+    let errors: Vec<_> = findings.iter().filter(|it| it["severity"] == "error").collect();
+    assert_eq!(errors.len(), 1, "{findings:#?}");
+    errors[0]
+}
+
+/// The commands that a finding's fix suggests.
+pub fn commands(finding: &Value) -> Vec<String> {
+    finding["fix"].as_str().unwrap().split('`').skip(1).step_by(2).map(str::to_owned).collect()
+}
+
+/// The names of the devices that drivers offer, in alphabetical order.
+pub fn device_names(report: &Value) -> Vec<String> {
+    let mut names = column(&report["devices"], "name").split_off(1);
+    names.sort();
+    names
+}
+
+impl Machine {
+    /// A report with the paths that its fixes need.
+    pub fn unredacted(&self, options: &[&str]) -> Value {
+        self.json(&[&["report", "--no-redact"], options].concat())
+    }
+
+    /// The report in a shell that has run `command`, which must leave no finding.
+    #[track_caller]
+    pub fn cured_by(&self, command: &str) -> Value {
+        let script =
+            format!("sudo() {{ \"$@\"; }}; {command} && \"$0\" report --format json --no-redact");
+        let program = build_folder().join("rendercaps");
+        let mut shell = self.program("sh", &["-c", &script, program.to_str().unwrap()]);
+        let report = Ran::from(shell.env("TMPDIR", self.path("home")).output().unwrap()).json();
+        assert_eq!(report["findings"], json!([]), "after {command}");
+        report
+    }
+
+    /// How many processes have loaded a journalled library.
+    pub fn loading_processes(&self) -> usize {
+        std::collections::BTreeSet::from_iter(self.callers("load")).len()
+    }
+}

@@ -6,7 +6,8 @@ use crate::finding::{Examination, Explanation, Severity};
 pub(super) fn check(examination: &mut Examination) {
     let inventory = examination.inventory;
     for driver in inventory.drivers.iter().filter(|driver| driver.duplicate_of.is_none()) {
-        let by_its_backend = driver.backend.description().explain(driver, inventory);
+        let by_its_backend = super::conflicts::explain(driver, inventory)
+            .or_else(|| driver.backend.description().explain(driver, inventory));
         let Some(Explanation { code, message, mut evidence, fix }) =
             by_its_backend.or_else(|| explain(driver, inventory))
         else {

@@ -4,11 +4,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::{fs, io};
 
-use rendercaps_model::Driver;
 use rendercaps_model::backend::opencl::registration::{FILENAMES, VENDORS};
+use rendercaps_model::{Driver, DriverRole};
 use tempfile::TempDir;
 
 use super::icd;
+use super::layers::{self, LAYERS};
 use crate::backend::implementation::Assignments;
 use crate::system::cache_folder;
 
@@ -17,13 +18,24 @@ pub(super) fn only(healthy: &[&Driver]) -> io::Result<Assignments> {
     if cfg!(any(windows, target_os = "macos")) {
         return Ok(Vec::new());
     }
-    let libraries: Vec<&str> = healthy.iter().filter_map(|it| it.library.as_deref()).collect();
+    let (mut libraries, mut layers) = (Vec::new(), Vec::new());
+    for driver in healthy {
+        match driver.role {
+            DriverRole::Layer => layers.extend(driver.library.as_deref()),
+            _ => libraries.extend(driver.library.as_deref()),
+        }
+    }
+    let layers = (!layers.is_empty()).then(|| layers::listed(&layers).into());
     let folder = match kept_in_cache(&libraries) {
         Some(folder) => folder,
         None => filled(tempfile::tempdir()?, &libraries)?.keep(),
     };
     // Joining nothing adds the final slash that some loaders need.
-    Ok(vec![(VENDORS, Some(folder.join("").into())), (FILENAMES, None)])
+    Ok(vec![
+        (VENDORS.into(), Some(folder.join("").into())),
+        (FILENAMES.into(), None),
+        (LAYERS.into(), layers),
+    ])
 }
 
 fn filled(folder: TempDir, libraries: &[&str]) -> io::Result<TempDir> {

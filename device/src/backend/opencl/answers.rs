@@ -57,6 +57,10 @@ pub(super) struct Answers {
     /// By the library's name.
     pub icds: BTreeMap<String, Result<LoadedIcd, LoadError>>,
     pub platforms: Vec<SeenPlatform>,
+    /// The layers that the loader has loaded.
+    pub layers: Vec<String>,
+    /// Whether the worker ended while the loader was calling an ICD that works without it.
+    pub is_calling_through_loader: bool,
 }
 
 impl Default for Answers {
@@ -69,6 +73,8 @@ impl Default for Answers {
             search: None,
             icds: BTreeMap::new(),
             platforms: Vec::new(),
+            layers: Vec::new(),
+            is_calling_through_loader: false,
         }
     }
 }
@@ -102,6 +108,10 @@ impl Answers {
                 self.loader.version = self.about_loader.text("CL_ICDL_VERSION").map(str::to_owned);
             }
             Message::Icd(library, state) => drop(self.icds.insert(library, state)),
+            Message::Layer(library) => self.layers.push(library),
+            Message::CallingThroughLoader(is_calling) => {
+                self.is_calling_through_loader = is_calling
+            }
             Message::PlatformsFailed(error) => {
                 error.in_call("clGetPlatformIDs").blame(&mut self.loader)
             }
@@ -127,6 +137,10 @@ impl Answers {
             }
         }
         Some(())
+    }
+
+    pub fn has_devices(&self) -> bool {
+        self.platforms.iter().any(|platform| !platform.devices.is_empty())
     }
 
     pub fn dialect(&self) -> Dialect {

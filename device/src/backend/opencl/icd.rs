@@ -10,6 +10,7 @@ use rendercaps_model::backend::opencl::registration::{
 use rendercaps_model::text::{contains_ignoring_case, read_limited};
 use rendercaps_model::{Backend, Driver, DriverStatus, LoadFault, Properties};
 
+use super::layers::LAYERS;
 use super::search::Search;
 
 const VENDOR_PATH: &str = "OPENCL_VENDOR_PATH";
@@ -282,8 +283,13 @@ pub(crate) fn registered_in(folder: &Path) -> Vec<Registration> {
     icd_files(folder, 0).iter().map(|path| Registration::of_file(path, None, ALL)).collect()
 }
 
-/// Variables under which every loader loads only `library`: ocl-icd takes the first as a library,
-/// and the others find no folder there and read the second.
-pub(super) fn only(library: &str) -> [(&'static str, &str); 2] {
-    [(VENDORS, library), (FILENAMES, library)]
+/// Variables under which every loader loads only `library`, and no layer.
+pub(super) fn only(library: &str) -> [(&'static str, &str); 3] {
+    only_under(library, "")
+}
+
+/// As [`only`], but with the listed layers. ocl-icd takes the first variable as a library, and the
+/// other loaders find no folder there and read the second.
+pub(super) fn only_under<'a>(library: &'a str, layers: &'a str) -> [(&'static str, &'a str); 3] {
+    [(VENDORS, library), (FILENAMES, library), (LAYERS, layers)]
 }

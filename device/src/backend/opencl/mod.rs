@@ -5,6 +5,7 @@ mod answers;
 mod api;
 mod icd;
 mod isolation;
+mod layers;
 mod probe;
 mod query;
 #[cfg(windows)]
@@ -72,7 +73,7 @@ impl Implementation for OpenCl {
         &self,
         device: &Device,
         inventory: &'a Inventory,
-    ) -> Vec<(&'static str, &'a str)> {
+    ) -> Vec<(&'a str, &'a str)> {
         match inventory.driver_of(device).and_then(|driver| driver.library.as_deref()) {
             Some(library) => icd::only(library).to_vec(),
             None => Vec::new(),

@@ -1,33 +1,29 @@
 //! In the host: probes OpenCL with one worker that sees all ICDs together, as an application would.
 
-use std::time::Duration;
-
 use rendercaps_model::{Driver, DriverStatus, Inventory};
 
 use super::answers::{Answers, add_driver, start};
-use super::icd;
-use super::isolation::Isolation;
+use super::isolation::Parts;
 use super::query::Request;
+use super::{icd, layers};
+use crate::backend::isolation::{Searched, patience, search};
 use crate::worker::{Crew, Ending, Worker, WorkerError};
-
-/// How long the ICDs get together before each is also tried alone.
-const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     let mut together = start(crew, &Request::ThroughLoader, &[])?;
-    crew.wait_until(PATIENCE.min(crew.launcher.timeout / 4), || together.awaited_as("OpenCL"));
+    crew.wait_until(patience(crew), || together.awaited_as("OpenCL"));
 
     if !together.has_finished() && crew.launcher.is_isolated() {
+        let variables = &crew.launcher.variables;
         let loader = ask_loader(crew)?;
-        let search =
-            loader.search.clone().or_else(|| together.peek(|so_far| so_far.search.clone()));
-        let registrations =
-            icd::registrations(&crew.launcher.variables, &search.unwrap_or_default());
+        let places = loader.search.clone().or_else(|| together.peek(|it| it.search.clone()));
+        let registrations = icd::registrations(variables, &places.unwrap_or_default());
         if !registrations.is_empty() {
-            let isolation = Isolation::run(crew, loader, &registrations, &mut together)?;
-            if !together.has_finished() {
-                return isolation.conclude(crew, &together.finish()?.1);
-            }
+            let parts = Parts::new(loader, registrations, layers::named_in(variables));
+            return match search(crew, &parts, together)? {
+                Searched::Needlessly(answers, ending) => assemble(crew, (answers, ending)),
+                Searched::Isolated(alone, evidence) => Ok(parts.conclude(alone, &evidence)),
+            };
         }
     }
     crew.wait(|| together.awaited_as("OpenCL"));
@@ -37,8 +33,7 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
 /// A loader names itself only after loading every ICD, so this one is shown none.
 fn ask_loader(crew: &Crew) -> Result<Answers, WorkerError> {
     let mut worker = start(crew, &Request::AboutLoader, &icd::only(icd::NOTHING))?;
-    let limit = crew.elapsed() + PATIENCE.min(crew.launcher.timeout / 8);
-    crew.wait_until(limit, || worker.awaited_as("OpenCL"));
+    crew.wait_until(crew.elapsed() + patience(crew), || worker.awaited_as("OpenCL"));
     Ok(worker.finish()?.0)
 }
 
@@ -98,6 +93,7 @@ fn assemble(
         platform.add_to(&mut found, owner);
     }
     explain(crew, &unexplained, &mut found.drivers)?;
+    found.drivers.extend(together.layers.iter().map(|layer| layers::as_driver(layer)));
     found.loader = together.about_loader;
     Ok(found)
 }

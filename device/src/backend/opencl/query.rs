@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::api::{self, Api, Handle, QueryError};
-use super::icd;
 use super::search::Search;
+use super::{icd, layers};
 use crate::library::{Library, LoadError};
 use crate::system::variables;
 use crate::worker::Sink;
@@ -25,6 +25,8 @@ pub(super) enum Request {
     AboutLoader,
     /// These ICD libraries in one process, without the loader.
     Directly(Vec<String>),
+    /// This ICD library without the loader, and then through it if the loader may be too old for it.
+    Alone(String),
 }
 
 /// A row of the current table, and the driver's bytes for it.
@@ -37,6 +39,10 @@ pub(super) enum Message {
     AboutLoader(Answer),
     /// The state of the library of this name.
     Icd(String, Result<LoadedIcd, LoadError>),
+    /// The loader has loaded this layer.
+    Layer(String),
+    /// An ICD that has answered directly is about to be called through the loader, or has been.
+    CallingThroughLoader(bool),
     PlatformsFailed(QueryError),
     Platform(u64),
     AboutPlatform(Answer),
@@ -49,8 +55,6 @@ pub(super) enum Message {
 pub(super) struct LoadedIcd {
     pub path: Option<String>,
     pub platforms: Result<Vec<u64>, QueryError>,
-    /// Whether a platform has cl_khr_icd 2.0's tag.
-    pub is_tagged: bool,
 }
 
 pub(super) fn serve(request: Request, sink: &mut Sink) {
@@ -61,7 +65,8 @@ pub(super) fn serve(request: Request, sink: &mut Sink) {
             }
         }
         Request::ThroughLoader => through_loader(sink),
-        Request::Directly(libraries) => directly(&libraries, sink),
+        Request::Directly(libraries) => drop(directly(&libraries, sink)),
+        Request::Alone(library) => alone(library, sink),
     }
 }
 
@@ -91,6 +96,8 @@ fn describe_loader(loader: Library, sink: &mut Sink) {
 }
 
 fn through_loader(sink: &mut Sink) {
+    // Read first, because ocl-icd cuts the list of layers apart where it lies in the environment.
+    let variables = variables::current();
     let Some((api, loader, search)) = load_loader(sink) else { return };
     sink.call("clGetPlatformIDs");
     let platforms = api.platforms().unwrap_or_else(|error| {
@@ -98,7 +105,12 @@ fn through_loader(sink: &mut Sink) {
         Vec::new()
     });
     describe_loader(loader, sink);
-    let registrations = icd::registrations(&variables::current(), &search);
+    for layer in layers::named_in(&variables) {
+        if Library::already_loaded(&layer).is_some() {
+            sink.send(&Message::Layer(layer));
+        }
+    }
+    let registrations = icd::registrations(&variables, &search);
     let libraries: BTreeSet<_> = registrations.iter().map(|it| it.library.as_str()).collect();
     for &name in &libraries {
         // Loading one that the loader has let go of could make it fail where an application would not.
@@ -110,7 +122,26 @@ fn through_loader(sink: &mut Sink) {
     describe_platforms(api, &platforms, libraries.is_empty(), sink);
 }
 
-fn directly(libraries: &[String], sink: &mut Sink) {
+/// An ICD with cl_khr_icd 2.0's tag may leave empty the table that an older loader calls through.
+fn alone(library: String, sink: &mut Sink) {
+    let started = directly(&[library], sink);
+    let is_tagged =
+        started.iter().any(|(api, platforms)| platforms.iter().any(|it| api.is_tagged(*it)));
+    // On Windows the loader cannot be kept from the other ICDs, which are in the registry.
+    if !is_tagged || cfg!(windows) {
+        return;
+    }
+    let Ok((loader, _)) = Api::loader() else { return };
+    sink.send(&Message::CallingThroughLoader(true));
+    sink.call("clGetPlatformIDs");
+    for platform in loader.platforms().unwrap_or_default() {
+        let _ = loader.devices(platform);
+    }
+    sink.send(&Message::CallingThroughLoader(false));
+}
+
+/// Returns each ICD that started, with its platforms.
+fn directly(libraries: &[String], sink: &mut Sink) -> Vec<(Api, Vec<Handle>)> {
     sink.call("loading the library");
     let loaded: Vec<_> = libraries.iter().map(|name| Library::load(name)).collect();
     let mut started = Vec::new();
@@ -120,9 +151,10 @@ fn directly(libraries: &[String], sink: &mut Sink) {
             Err(error) => sink.send(&Message::Icd(name.clone(), Err(error))),
         }
     }
-    for (api, platforms) in started {
-        describe_platforms(api, &platforms, true, sink);
+    for (api, platforms) in &started {
+        describe_platforms(*api, platforms, true, sink);
     }
+    started
 }
 
 fn start_icd(name: &str, library: Library, sink: &mut Sink) -> Option<(Api, Vec<Handle>)> {
@@ -136,12 +168,11 @@ fn start_icd(name: &str, library: Library, sink: &mut Sink) -> Option<(Api, Vec<
         return None;
     };
     let platforms = api.platforms();
-    let is_tagged = platforms.iter().flatten().any(|&platform| api.is_tagged(platform));
     let numbers =
         platforms.clone().map(|handles| handles.iter().map(|handle| handle.raw() as u64).collect());
     sink.send(&Message::Icd(
         name.to_owned(),
-        Ok(LoadedIcd { path: api::icd_path(library), platforms: numbers, is_tagged }),
+        Ok(LoadedIcd { path: api::icd_path(library), platforms: numbers }),
     ));
     Some((api, platforms.ok()?))
 }

@@ -1,39 +1,65 @@
-//! How to do without some of the OpenCL drivers.
+//! How to do without some of the OpenCL drivers and layers.
 
-use crate::data::{Driver, DriverRole, DriverStatus, Inventory};
+mod variables;
+
+use super::registration::VENDORS;
+use crate::data::{Backend, Driver, DriverRole, DriverStatus, Inventory};
 use crate::text::shell_word;
 
+/// More than a machine has. It bounds the work on a forged report.
+const MOST_DRIVERS: usize = 32;
+
 pub(super) fn how_to_run_without(drivers: &[&Driver], inventory: &Inventory) -> Option<String> {
-    /// More than a machine has. It bounds the work on a forged report.
-    const MOST_DRIVERS: usize = 32;
-    let driver = drivers.first()?;
-    if let Some(variable) = &driver.variable {
-        return Some(format!("To run without it, take it out of {variable}."));
+    let system = &inventory.system;
+    let (mut files, mut variables) = (Vec::new(), Vec::new());
+    let opening = format!("To run without {}", if drivers.len() == 1 { "it" } else { "them" });
+    for driver in drivers {
+        match &driver.variable {
+            Some(variable) if variables.contains(&variable) => {}
+            Some(variable) => variables.push(variable),
+            None if driver.name.ends_with(".icd") => files.push(driver.name.as_str()),
+            None if driver.role == DriverRole::Driver && system.is_on("windows") => {
+                return Some(format!(
+                    r"{opening}, uninstall it, or set its value under HKLM\SOFTWARE\Khronos\OpenCL\Vendors to 1."
+                ));
+            }
+            None => return None,
+        }
     }
-    if driver.role != DriverRole::Driver {
-        return None;
+    let mut settings = Vec::new();
+    for variable in variables {
+        let mut kept = system.items_of(variable);
+        kept.retain(|item| !drivers.iter().any(|driver| driver.name == *item));
+        settings.push(system.command_to_list(variable, &kept));
     }
-    if !driver.name.ends_with(".icd") {
-        let steps = r"To run without it, uninstall it, or set its value under HKLM\SOFTWARE\Khronos\OpenCL\Vendors to 1.";
-        return (inventory.system.os.as_deref() == Some("windows")).then(|| steps.to_owned());
+
+    let mut for_good: Vec<_> = files.iter().map(|file| system.command_to_disable(file)).collect();
+    for_good.extend(settings.iter().cloned());
+    let for_good = format!("{opening}, run `{}`", system.in_turn(&for_good));
+    let others = other_files(&files, inventory);
+    if files.is_empty() || others.is_empty() {
+        return Some(format!("{for_good}."));
     }
+    let mut for_a_shell = vec![
+        "d=$(mktemp -d)".to_owned(),
+        format!("cp {} \"$d\"", others.join(" ")),
+        format!("export {VENDORS}=\"$d/\""),
+    ];
+    for_a_shell.extend(settings);
+    Some(format!("{for_good}, or for one shell `{}`.", system.in_turn(&for_a_shell)))
+}
+
+/// The ICD files of the drivers that work, apart from `files`, each as a word for a shell.
+fn other_files(files: &[&str], inventory: &Inventory) -> Vec<String> {
     let mut others = Vec::new();
     for other in inventory.drivers.iter().take(MOST_DRIVERS) {
-        if other.name.ends_with(".icd")
-            && other.name != driver.name
+        if other.backend == Backend::OpenCl
+            && other.name.ends_with(".icd")
             && other.status == DriverStatus::Ok
+            && !files.contains(&other.name.as_str())
         {
             others.push(shell_word(&other.name));
         }
     }
-    let file = shell_word(&driver.name);
-    let disabled = shell_word(&format!("{}.disabled", driver.name));
-    let switch_off = format!("To run without it, run `sudo mv {file} {disabled}`");
-    if others.is_empty() {
-        return Some(format!("{switch_off}."));
-    }
-    Some(format!(
-        "{switch_off}, or for one shell `d=$(mktemp -d) && cp {} \"$d\" && export OCL_ICD_VENDORS=\"$d/\"`.",
-        others.join(" ")
-    ))
+    others
 }

@@ -1,0 +1,122 @@
+//! ICDs that each work alone.
+
+use super::{commands, device_names, the_error};
+use crate::preferences::engine;
+use crate::prelude::*;
+
+const START: &str = "clIcdGetPlatformIDsKHR";
+
+fn pocl() -> Description {
+    let processor = gpu("Processor").set("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU");
+    icd("Portable Computing Language", [processor])
+}
+
+/// Runs each suggested command, the one that lasts for a shell first, and checks what is left.
+#[track_caller]
+fn each_fix_leaves(machine: &Machine, finding: &Value, devices: &[&str]) {
+    let files = || std::fs::read_dir(machine.path("vendors")).unwrap().count();
+    let (before, commands) = (files(), commands(finding));
+    assert_eq!(commands.len(), 2, "{finding}");
+    for command in commands.iter().rev() {
+        assert_eq!(device_names(&machine.cured_by(command)), devices, "{command}");
+    }
+    assert_eq!(files(), before);
+}
+
+#[test]
+fn pocl_gives_way_to_the_only_gpu_driver_whichever_comes_first() {
+    for name in ["a-gpu", "z-gpu"] {
+        let machine = machine_with_loader!();
+        let library = machine.icd(name, icd("Maker", [gpu("Card").at(1)]));
+        machine.icd("pocl", pocl().beside(&library, START, Action::Crash));
+        machine.write("vendors/pocl.icd.disabled", "an earlier one");
+        let report = machine.unredacted(&[]);
+        let finding = the_error(&report);
+        assert_eq!(finding["code"], "driver-conflict");
+        assert_lacks!(finding["fix"], "LLVM");
+        assert_eq!(engine(&machine, &["opencl", "narrowed"]), "opened opencl:maker:0000:01:00.0\n");
+        each_fix_leaves(&machine, finding, &["Card"]);
+    }
+}
+
+#[test]
+fn llvm_is_named_where_the_drivers_name_it() {
+    let machine = machine_with_loader!();
+    let library = machine.icd("gpu", icd("Maker", [gpu("Card")]));
+    let complaint = "LLVM ERROR: inconsistency in registered CommandLine options\n";
+    let pocl = pocl().beside(&library, START, Action::PrintError(complaint.to_owned()));
+    machine.icd("pocl", pocl.beside(&library, START, Action::Abort));
+    assert_contains!(the_error(&machine.unredacted(&[]))["fix"], "copies of LLVM");
+}
+
+#[test]
+fn of_three_that_all_conflict_only_the_gpus_driver_stays() {
+    let machine = machine_with_loader!();
+    let maker = machine.icd("maker", icd("Maker", [gpu("Card").at(1)]));
+    let community = icd("rusticl", [gpu("Same card").at(1)]).beside(&maker, START, Action::Abort);
+    let community = machine.icd("community", community);
+    let pocl = pocl().beside(&maker, START, Action::Abort);
+    machine.icd("pocl", pocl.beside(&community, START, Action::Abort));
+    each_fix_leaves(&machine, the_error(&machine.unredacted(&[])), &["Card"]);
+}
+
+#[test]
+fn one_that_conflicts_with_two_goes_unless_it_has_the_only_gpu() {
+    for (hub, spokes, left) in [
+        (pocl(), [icd("A", [gpu("One")]), icd("B", [gpu("Two")])], &["One", "Two"][..]),
+        (icd("Maker", [gpu("Card")]), [pocl(), icd("Empty", [])], &["Card"]),
+    ] {
+        let machine = machine_with_loader!();
+        let hub = machine.icd("hub", hub);
+        for (name, spoke) in ["a", "z"].into_iter().zip(spokes) {
+            machine.icd(name, spoke.beside(&hub, START, Action::Abort));
+        }
+        each_fix_leaves(&machine, the_error(&machine.unredacted(&[])), left);
+    }
+}
+
+#[test]
+fn three_that_fail_only_all_together_lose_one() {
+    let machine = machine_with_loader!();
+    let first = machine.icd("a", icd("A", [gpu("One")]));
+    let pocl = machine.icd("pocl", pocl());
+    let beside_pocl = Action::Beside(pocl, Box::new(Action::Abort));
+    machine.icd("z", icd("Z", [gpu("Two")]).beside(&first, START, beside_pocl));
+    machine.icd("bystander", icd("B", [gpu("Three")]));
+    let report = machine.unredacted(&[]);
+    assert_lacks!(the_error(&report)["message"], "bystander");
+    each_fix_leaves(&machine, the_error(&report), &["One", "Three", "Two"]);
+}
+
+#[test]
+fn a_conflict_in_one_load_order_names_the_pair() {
+    // The loader's order is the folder's, which no test can choose. So the search is set off by a
+    // third driver, and must find the pair in either order.
+    for (earlier, later) in [("a", "b"), ("b", "a")] {
+        let machine = machine_with_loader!();
+        let library = machine.icd(earlier, icd("Earlier", [gpu("One")]));
+        machine.icd(later, pocl().beside(&library, "load", Action::Abort));
+        machine.icd("crashing", driver_of([]).with("load", Action::Crash));
+        let report = machine.unredacted(&[]);
+        assert_eq!(item(&report["drivers"], "role", "loader")["status"], "ok");
+        let finding = item(&report["findings"], "code", "driver-conflict");
+        assert_contains!(finding["message"], "a.icd and ");
+        assert_contains!(finding["evidence"], format!("{earlier}.icd is loaded first"));
+        assert_eq!(device_names(&machine.cured_by(&commands(finding)[1])), ["One"]);
+    }
+}
+
+#[test]
+fn drivers_that_get_along_cost_one_worker_and_no_finding() {
+    let machine = machine_with_loader!();
+    machine.icd("maker", machine.journalled(icd("Maker", [gpu("Card").at(1)])));
+    machine.icd("other", machine.journalled(icd("Other", [gpu("Second").at(2)])));
+    machine.icd("pocl", machine.journalled(pocl()));
+    // A stalled machine may start a search, so one quiet run in a few is the proof.
+    let cost = (0..5).map(|_| {
+        machine.write("journal", "");
+        assert_eq!(machine.unredacted(&[])["findings"], json!([]));
+        machine.loading_processes()
+    });
+    assert_eq!(cost.min(), Some(1));
+}
