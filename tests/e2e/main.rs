@@ -46,7 +46,10 @@ mod preferences;
 mod reading;
 mod real_drivers;
 mod redaction;
+mod requirements;
+mod run;
 mod select;
+mod several;
 #[path = "../support/mod.rs"]
 mod support;
 mod trial;

@@ -1,0 +1,1 @@
+//! Conditions with `or`, requirements for some devices, and free memory.

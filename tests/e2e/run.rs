@@ -1,0 +1,1 @@
+//! `rendercaps run`.
