@@ -1,1 +1,67 @@
-//! Vulkan drivers and layers that crash, hang or conflict.
+//! Fake Vulkan drivers and layers behind the real loader: how they are found, and their faults.
+
+use crate::prelude::*;
+use crate::support::description::vulkan::{Device, Driver};
+
+const LOADER: &str = "libvulkan.so.1";
+/// Comes after a device has been announced.
+const LATE_CALL: &str = "vkGetPhysicalDeviceMemoryProperties";
+
+/// A GPU of a maker whom nobody knows, with the address and the UUID that `cuda_gpu` has on `bus`.
+pub fn card(name: &str, bus: u8) -> Device {
+    let uuid = cuda_gpu(name, bus).uuid;
+    Device { name: name.to_owned(), vendor_id: 1, bus, uuid, ..Device::default() }
+}
+
+pub fn driver(devices: impl IntoIterator<Item = Device>) -> Description {
+    let vulkan = Driver { devices: devices.into_iter().collect(), needs: None };
+    Description { vulkan, ..Description::default() }
+}
+
+/// Whether the real machine has a Vulkan loader.
+pub fn has_vulkan_loader() -> bool {
+    let listed = std::process::Command::new("/sbin/ldconfig").arg("-p").output();
+    listed.is_ok_and(|listed| String::from_utf8_lossy(&listed.stdout).contains(LOADER))
+}
+
+impl Machine {
+    /// Shows the real loader, and has it look for manifests in `share/vulkan`.
+    /// `RENDERCAPS_TEST_VULKAN_LOADER` can name another loader than the machine's.
+    pub fn with_vulkan_loader(&mut self) {
+        self.reveal(LOADER);
+        if let Ok(loader) = std::env::var("RENDERCAPS_TEST_VULKAN_LOADER") {
+            std::fs::copy(loader, self.path(&format!("lib/{LOADER}"))).unwrap();
+        }
+        for variable in ["XDG_DATA_DIRS", "XDG_CONFIG_DIRS"] {
+            self.set(variable, &self.path("share"));
+        }
+    }
+
+    /// Writes a driver's manifest, and returns its path.
+    pub fn vulkan_manifest(&self, file: &str, library: &str) -> String {
+        let icd = json!({"library_path": library, "api_version": "1.2.0"});
+        self.write(file, json!({"file_format_version": "1.0.0", "ICD": icd}).to_string())
+    }
+
+    /// Installs `lib/<name>.so` with the manifest `<name>.json`, and returns the library's path.
+    pub fn vulkan_driver(&self, name: &str, description: Description) -> String {
+        let library = self.library(&format!("{name}.so"), description);
+        self.vulkan_manifest(&format!("share/vulkan/icd.d/{name}.json"), &library);
+        library
+    }
+}
+
+/// Installs a driver with one GPU on bus 1, which does `fault` after it has announced the GPU.
+pub fn install(machine: &mut Machine, fault: Option<Action>) {
+    machine.with_vulkan_loader();
+    // No variable keeps the loader from /etc/vulkan, short of naming the drivers.
+    machine.set("VK_ICD_FILENAMES", &machine.path("share/vulkan/icd.d/card.json"));
+    let healthy = driver([card("Card", 1)]);
+    machine.vulkan_driver(
+        "card",
+        match fault {
+            Some(action) => healthy.with(LATE_CALL, action),
+            None => healthy,
+        },
+    );
+}

@@ -3,4 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Driver {}
+pub struct Driver {
+    pub devices: Vec<Device>,
+    /// Unless this library loads, the driver gives the loader no function, as NVIDIA's does.
+    pub needs: Option<String>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Device {
+    pub name: String,
+    pub vendor_id: u32,
+    /// Whether it is a GPU that the processor emulates, which has no PCI address.
+    pub is_software: bool,
+    pub bus: u8,
+    pub uuid: [u8; 16],
+    pub compute: super::Compute,
+}
