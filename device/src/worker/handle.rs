@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufReader, PipeReader, Read};
 use std::process::Child;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -23,6 +23,20 @@ const GRACE: Duration = Duration::from_millis(250);
 /// Unmapping a worker's drivers takes a core for milliseconds, so it waits until the host has used
 /// the answer. If the host exits sooner, the lifeline ends the worker.
 const TEARDOWN_DELAY: Duration = Duration::from_millis(10);
+
+/// Each thread that collects a worker holds a clone.
+static COLLECTING: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
+
+/// Waits until the workers of finished probes and benchmarks are gone, for at most `patience`.
+///
+/// They end in the background. Call this before `exec`, or before opening a GPU that admits one
+/// process.
+pub fn wait_for_workers(patience: Duration) {
+    let waiting = Instant::now();
+    while Arc::strong_count(&COLLECTING) > 1 && waiting.elapsed() < patience {
+        thread::sleep(Duration::from_millis(1));
+    }
+}
 
 /// Takes in a worker's messages as they arrive, while the worker goes on.
 pub(crate) trait Listener: Default + Send + 'static {
@@ -269,14 +283,14 @@ impl<L> Drop for Worker<L> {
         }
         // Teardown takes 50 ms and more on NVIDIA, and a process stuck in a kernel driver
         // outlives SIGKILL, so another thread collects it.
-        let roll = self.roll.clone();
+        let rolls = (self.roll.clone(), COLLECTING.clone());
         let _ = thread::Builder::new().spawn(move || {
             if finished {
                 thread::sleep(TEARDOWN_DELAY);
                 os::kill(&mut process);
             }
             let _ = process.wait();
-            drop(roll);
+            drop(rolls);
         });
     }
 }

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use child::hook;
 pub use crew::WorkerError;
 pub(crate) use crew::{Crew, Launcher, ran_in_process};
+pub use handle::wait_for_workers;
 pub(crate) use handle::{Ending, Fate, Listener, Worker};
 pub(crate) use wire::Sink;
 
