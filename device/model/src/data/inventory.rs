@@ -1,5 +1,7 @@
 //! Everything known about one machine.
 
+mod gauge;
+
 use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
@@ -77,6 +79,8 @@ pub struct Inventory {
     pub devices: Vec<Device>,
     #[serde(skip)]
     access: Access,
+    #[serde(skip)]
+    gauge: gauge::Gauge,
 }
 
 /// A group of one driver's devices.
