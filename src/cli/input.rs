@@ -2,16 +2,13 @@
 
 use std::path::Path;
 
-use rendercaps::{Inventory, Probe};
+use rendercaps::Inventory;
 
 use super::error::name_of;
-use super::output::Spinner;
 use super::{Common, Error, note};
 
 pub fn probe(common: &Common) -> Result<Inventory, Error> {
-    let spinner = Spinner::new(common);
-    let probe = Probe::new().timeout(common.timeout).on_progress(spinner.callback());
-    Ok(if common.backends.is_empty() { probe } else { probe.backends(&common.backends) }.run()?)
+    common.probe(false)
 }
 
 /// `-` is standard input.
