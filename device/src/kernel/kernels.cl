@@ -1,40 +1,6 @@
-/* The benchmark's kernels, for OpenCL C 1.1 and, through clang, for CUDA.
- * After a change, run device/src/bench/make-ptx.sh. scene.rs describes the scene's layout, and
- * backend/cpu/tracer.rs is the native twin of `render`. */
-
-#ifdef __CUDA__
-typedef unsigned int uint;
-#define VECTOR(type, n) typedef type type##n __attribute__((ext_vector_type(n)));
-#define VECTORS(type) VECTOR(type, 2) VECTOR(type, 4) VECTOR(type, 8) VECTOR(type, 16)
-VECTORS(float) VECTORS(double) VECTORS(uint)
-#define KERNEL extern "C" __attribute__((global)) void
-#define FUNCTION static inline __attribute__((device, always_inline))
-#define GLOBAL
-#define ITEM (__nvvm_read_ptx_sreg_ctaid_x() * __nvvm_read_ptx_sreg_ntid_x() + __nvvm_read_ptx_sreg_tid_x())
-#define HAS_FP64
-/* The precision that NVIDIA's OpenCL compiler gives these by default. */
-#define sqrt __nvvm_sqrt_approx_f
-#define inverse(x) __nvvm_div_approx_f(1.0f, x)
-#define fmin __builtin_fminf
-#define fmax __builtin_fmaxf
-#else
-#define KERNEL __kernel void
-#define FUNCTION __attribute__((always_inline))
-#define GLOBAL __global
-#define ITEM ((uint)get_global_id(0))
-#define inverse(x) (1.0f / (x))
-#if defined(cl_khr_fp64)
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#define HAS_FP64
-#elif defined(cl_amd_fp64)
-#pragma OPENCL EXTENSION cl_amd_fp64 : enable
-#define HAS_FP64
-#endif
-#endif
-
-/* Every kernel has the same parameters. Work-item `first + ITEM` writes one word of `out`, marked
- * with `tag` so that the host can tell it from an earlier launch's. */
-#define PARAMETERS(input_type) GLOBAL uint *out, GLOBAL input_type *input, uint first, uint tag, uint parameter
+/* The benchmark's kernels, in what OpenCL C, CUDA and GLSL have in common. The rest comes from the
+ * macros of prelude.cl or prelude.glsl. After a change, run make-ptx.sh and make-spirv.sh.
+ * scene.rs describes the scene's layout, and backend/cpu/tracer.rs is the native twin of `render`. */
 
 /* A test holds these equal to the constants in Rust. */
 #define GROUP 128
@@ -54,20 +20,21 @@ VECTORS(float) VECTORS(double) VECTORS(uint)
 #define FAR 100.0f
 #define GROUND 0xffffu
 
-typedef struct { float x, y, z; } Vector;
+STRUCT(Vector) { float x, y, z; };
 
 FUNCTION Vector vector(float x, float y, float z) { Vector v; v.x = x; v.y = y; v.z = z; return v; }
 FUNCTION Vector scaled(Vector a, float s) { return vector(a.x * s, a.y * s, a.z * s); }
 FUNCTION Vector along(Vector a, Vector b, float s) { return vector(a.x + b.x * s, a.y + b.y * s, a.z + b.z * s); }
 FUNCTION Vector tinted(Vector a, float r, float g, float b) { return vector(a.x * r, a.y * g, a.z * b); }
 FUNCTION float inner(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-FUNCTION Vector unit(Vector a) { return scaled(a, inverse(sqrt(inner(a, a)))); }
+FUNCTION Vector unit(Vector a) { return scaled(a, reciprocal(sqrt(inner(a, a)))); }
 
 /* A number between -1 and 1, never 0. Only integers decide it, so every device gets the same. */
-FUNCTION float random_signed(uint *state) {
-    *state = *state * 747796405u + 2891336453u;
-    uint word = ((*state >> ((*state >> 28) + 4u)) ^ *state) * 277803737u;
-    return (float)(int)((word >> 8) | 1u) * (1.0f / 8388608.0f) - 1.0f;
+FUNCTION float random_signed(REFERENCE(uint) state) {
+    uint next = REFERRED(state) * 747796405u + 2891336453u;
+    REFERRED(state) = next;
+    uint word = ((next >> ((next >> 28) + 4u)) ^ next) * 277803737u;
+    return TO(float, TO(int, (word >> 8) | 1u)) * (1.0f / 8388608.0f) - 1.0f;
 }
 
 FUNCTION uint hits_box(float x0, float y0, float z0, float x1, float y1, float z1, Vector slope, Vector offset, float limit) {
@@ -79,7 +46,7 @@ FUNCTION uint hits_box(float x0, float y0, float z0, float x1, float y1, float z
     return enter <= leave ? 1u : 0u;
 }
 
-FUNCTION void try_sphere(float x, float y, float z, float radius_squared, uint sphere, Vector origin, Vector direction, float *nearest, uint *hit) {
+FUNCTION void try_sphere(float x, float y, float z, float radius_squared, uint sphere, Vector origin, Vector direction, REFERENCE(float) nearest, REFERENCE(uint) hit) {
     Vector to_centre = vector(x - origin.x, y - origin.y, z - origin.z);
     float middle = inner(to_centre, direction);
     Vector across = along(to_centre, direction, -middle);
@@ -87,28 +54,29 @@ FUNCTION void try_sphere(float x, float y, float z, float radius_squared, uint s
     if (half_chord_squared > 0.0f) {
         float half_chord = sqrt(half_chord_squared);
         float t = middle - half_chord > NEAR ? middle - half_chord : middle + half_chord;
-        if (t > NEAR && t < *nearest) { *nearest = t; *hit = sphere; }
+        if (t > NEAR && t < REFERRED(nearest)) { REFERRED(nearest) = t; REFERRED(hit) = sphere; }
     }
 }
 
 /* Walks the four-way tree. `trail` holds four bits for each level: the children still to visit. */
-FUNCTION uint find_hit(GLOBAL const float4 *scene, Vector origin, Vector direction, float *nearest) {
-    Vector slope = vector(inverse(direction.x), inverse(direction.y), inverse(direction.z));
+FUNCTION uint find_hit(PLACE(const float4) scene, Vector origin, Vector direction, REFERENCE(float) nearest) {
+    Vector slope = vector(reciprocal(direction.x), reciprocal(direction.y), reciprocal(direction.z));
     Vector offset = tinted(slope, -origin.x, -origin.y, -origin.z);
-    *nearest = direction.y < 0.0f ? fmin(offset.y, FAR) : FAR;
+    REFERRED(nearest) = direction.y < 0.0f ? fmin(offset.y, FAR) : FAR;
     uint hit = GROUND, node = 0, trail = 0;
     for (;;) {
         uint children = 0;
         if (node < INNER_NODES) {
-            GLOBAL const float4 *box = scene + node * 6;
-            float4 x0 = box[0], y0 = box[1], z0 = box[2], x1 = box[3], y1 = box[4], z1 = box[5];
-#define BOX(c) hits_box(x0.c, y0.c, z0.c, x1.c, y1.c, z1.c, slope, offset, *nearest)
+            PLACE(const float4) box = scene + node * 6;
+            float4 x0 = FLOAT4_AT(box, 0), y0 = FLOAT4_AT(box, 1), z0 = FLOAT4_AT(box, 2);
+            float4 x1 = FLOAT4_AT(box, 3), y1 = FLOAT4_AT(box, 4), z1 = FLOAT4_AT(box, 5);
+#define BOX(c) hits_box(x0.c, y0.c, z0.c, x1.c, y1.c, z1.c, slope, offset, REFERRED(nearest))
             children = BOX(x) | BOX(y) << 1 | BOX(z) << 2 | BOX(w) << 3;
         } else {
             uint sphere = (node - INNER_NODES) * 4;
-            GLOBAL const float4 *leaf = scene + SPHERES_AT + sphere;
-            float4 cx = leaf[0], cy = leaf[1], cz = leaf[2], rr = leaf[3];
-#define SPHERE(c, lane) try_sphere(cx.c, cy.c, cz.c, rr.c, sphere + lane, origin, direction, nearest, &hit)
+            PLACE(const float4) leaf = scene + SPHERES_AT + sphere;
+            float4 cx = FLOAT4_AT(leaf, 0), cy = FLOAT4_AT(leaf, 1), cz = FLOAT4_AT(leaf, 2), rr = FLOAT4_AT(leaf, 3);
+#define SPHERE(c, lane) try_sphere(cx.c, cy.c, cz.c, rr.c, sphere + lane, origin, direction, nearest, REFER_TO(hit))
             SPHERE(x, 0); SPHERE(y, 1); SPHERE(z, 2); SPHERE(w, 3);
         }
         while (children == 0 && node != 0) {
@@ -123,36 +91,37 @@ FUNCTION uint find_hit(GLOBAL const float4 *scene, Vector origin, Vector directi
     }
 }
 
-FUNCTION Vector trace(GLOBAL const float4 *scene, uint pixel, uint sample) {
-    uint state = (pixel * SAMPLES + sample) * 2654435761u;
-    float u = ((float)(pixel % SIDE) + 0.5f + 0.5f * random_signed(&state)) * (1.0f / SIDE) - 0.5f;
-    float v = ((float)(pixel / SIDE) + 0.5f + 0.5f * random_signed(&state)) * (1.0f / SIDE) - 0.5f;
+FUNCTION Vector trace(PLACE(const float4) scene, uint pixel, uint path) {
+    uint state = (pixel * SAMPLES + path) * 2654435761u;
+    float u = (TO(float, pixel % SIDE) + 0.5f + 0.5f * random_signed(REFER_TO(state))) * (1.0f / SIDE) - 0.5f;
+    float v = (TO(float, pixel / SIDE) + 0.5f + 0.5f * random_signed(REFER_TO(state))) * (1.0f / SIDE) - 0.5f;
     Vector origin = vector(0.3f, 6.0f, -13.0f);
     Vector direction = unit(vector(u, -0.6f - 0.8f * v, 0.8f - 0.6f * v));
     Vector light = vector(1.0f, 1.0f, 1.0f);
     for (uint bounce = 0; bounce < BOUNCES; bounce++) {
         float nearest;
-        uint hit = find_hit(scene, origin, direction, &nearest);
+        uint hit = find_hit(scene, origin, direction, REFER_TO(nearest));
         if (nearest >= FAR) return tinted(light, 0.9f - 0.4f * direction.y, 0.9f - 0.2f * direction.y, 1.0f);
         origin = along(origin, direction, nearest);
 
         Vector normal = vector(0.0f, 1.0f, 0.0f);
         float4 material;
         if (hit == GROUND) {
-            uint column = (uint)(int)(origin.x * 16.0f + 2048.0f) % TEXTURE_SIDE;
-            uint row = (uint)(int)(origin.z * 16.0f + 2048.0f) % TEXTURE_SIDE;
-            material = scene[TEXTURE_AT + row * TEXTURE_SIDE + column];
+            uint column = TO(uint, TO(int, origin.x * 16.0f + 2048.0f)) % TEXTURE_SIDE;
+            uint row = TO(uint, TO(int, origin.z * 16.0f + 2048.0f)) % TEXTURE_SIDE;
+            material = FLOAT4_AT(scene, TEXTURE_AT + row * TEXTURE_SIDE + column);
         } else {
-            GLOBAL const float *centre = (GLOBAL const float *)(scene + SPHERES_AT + (hit & ~3u)) + (hit & 3u);
-            normal = unit(vector(origin.x - centre[0], origin.y - centre[4], origin.z - centre[8]));
-            material = scene[MATERIALS_AT + hit];
+            PLACE(const float4) leaf = scene + SPHERES_AT + (hit & ~3u);
+#define CENTRE(axis) FLOAT_AT(leaf, axis, hit & 3u)
+            normal = unit(vector(origin.x - CENTRE(0), origin.y - CENTRE(1), origin.z - CENTRE(2)));
+            material = FLOAT4_AT(scene, MATERIALS_AT + hit);
         }
         light = tinted(light, material.x, material.y, material.z);
 
         Vector scatter;
-        scatter.x = random_signed(&state);
-        scatter.y = random_signed(&state);
-        scatter.z = random_signed(&state);
+        scatter.x = random_signed(REFER_TO(state));
+        scatter.y = random_signed(REFER_TO(state));
+        scatter.z = random_signed(REFER_TO(state));
         float facing = inner(direction, normal);
         Vector mirrored = along(direction, normal, -2.0f * facing);
         if (material.w == 0.0f) {
@@ -174,47 +143,34 @@ FUNCTION Vector trace(GLOBAL const float4 *scene, uint pixel, uint sample) {
     return vector(0.0f, 0.0f, 0.0f);
 }
 
-FUNCTION uint channel(float sum) { return (uint)(sqrt(fmin(sum * (1.0f / SAMPLES), 1.0f)) * 255.0f + 0.5f); }
+FUNCTION uint channel(float sum) { return TO(uint, sqrt(fmin(sum * (1.0f / SAMPLES), 1.0f)) * 255.0f + 0.5f); }
 
 /* A launch renders the same frame over and over, so that all that is timed can be checked. */
 KERNEL render(PARAMETERS(const float4)) {
     uint item = first + ITEM;
     Vector sum = vector(0.0f, 0.0f, 0.0f);
-    for (uint sample = 0; sample < SAMPLES; sample++) sum = along(sum, trace(input, item % (SIDE * SIDE), sample), 1.0f);
-    out[item] = channel(sum.x) | channel(sum.y) << 8 | channel(sum.z) << 16 | tag << 24;
+    for (uint path = 0; path < SAMPLES; path++) sum = along(sum, trace(source, item % (SIDE * SIDE), path), 1.0f);
+    results[item] = channel(sum.x) | channel(sum.y) << 8 | channel(sum.z) << 16 | tag << 24;
 }
 
 /* Independent chains of multiply-adds. `parameter` is 1, which the compiler cannot know, so each
  * lane counts the iterations exactly. */
 #define STEP a = a * one + one; b = b * one + one; c = c * one + one; d = d * one + one;
-#define CHAINS(type, wide, start, lanes) \
-    type one = (type)parameter; \
-    wide a = start + (type)(item % GROUP), b = a + (type)lanes, c = b + (type)lanes, d = c + (type)lanes; \
-    _Pragma("unroll 1") for (uint i = 0; i < ITERATIONS / 8; i++) { STEP STEP STEP STEP STEP STEP STEP STEP } \
-    wide sum = a + b + c + d;
-#define RAMP8(type) type##2 two; type##4 four; type##8 eight; two.x = 0; two.y = 1; \
-    four.lo = two; four.hi = two + (type)2; eight.lo = four; eight.hi = four + (type)4;
-#define STORE_SUM8 four = eight.lo + eight.hi; out[item] = (uint)(four.x + four.y + four.z + four.w) + (tag << 24);
+#define CHAINS(type, wide, lanes) \
+    uint item = first + ITEM; \
+    type one = TO(type, parameter), total = 0; \
+    wide ramp; \
+    UNROLLED for (uint lane = 0; lane < lanes; lane++) LANE(type, ramp, lane) = TO(type, lane); \
+    wide a = ramp + TO(type, item % GROUP), b = a + TO(type, lanes), c = b + TO(type, lanes), d = c + TO(type, lanes); \
+    ROLLED for (uint i = 0; i < ITERATIONS / 8; i++) { STEP STEP STEP STEP STEP STEP STEP STEP } \
+    wide sum = a + b + c + d; \
+    UNROLLED for (uint lane = 0; lane < lanes; lane++) total += LANE(type, sum, lane); \
+    results[item] = TO(uint, total) + (tag << 24);
 
-KERNEL fp32(PARAMETERS(const uint4)) {
-    uint item = first + ITEM;
-    RAMP8(float)
-    float16 sixteen;
-    sixteen.lo = eight;
-    sixteen.hi = eight + 8.0f;
-    CHAINS(float, float16, sixteen, 16)
-    eight = sum.lo + sum.hi;
-    STORE_SUM8
-}
+KERNEL fp32(PARAMETERS(const uint4)) { CHAINS(float, float16, 16) }
 
 #ifdef HAS_FP64
-KERNEL fp64(PARAMETERS(const uint4)) {
-    uint item = first + ITEM;
-    RAMP8(double)
-    CHAINS(double, double8, eight, 8)
-    eight = sum;
-    STORE_SUM8
-}
+KERNEL fp64(PARAMETERS(const uint4)) { CHAINS(double, double8, 8) }
 #endif
 
 /* `parameter` items cover the input once. A GPU reads fastest when neighbouring items touch
@@ -231,13 +187,13 @@ KERNEL fp64(PARAMETERS(const uint4)) {
 
 KERNEL fill(PARAMETERS(uint4)) {
     uint element = FIRST_ELEMENT(first + ITEM), value = FIRST_VALUE(first + ITEM);
-    for (uint i = 0; i < READS; i++) input[element + i * STRIDE] = (uint4)(value + i * GROUP);
+    for (uint i = 0; i < READS; i++) UINT4_AT(source, element + i * STRIDE) = TO(uint4, value + i * GROUP);
 }
 
 KERNEL bandwidth(PARAMETERS(const uint4)) {
     uint item = first + ITEM;
-    GLOBAL const uint4 *elements = input + FIRST_ELEMENT(item);
-    uint4 sum = (uint4)(0u);
-    _Pragma("unroll 16") for (uint i = 0; i < READS; i++) sum += elements[i * STRIDE];
-    out[item] = sum.x + sum.y + sum.z + sum.w + (tag << 24);
+    PLACE(const uint4) elements = source + FIRST_ELEMENT(item);
+    uint4 sum = TO(uint4, 0u);
+    UNROLLED for (uint i = 0; i < READS; i++) sum += UINT4_AT(elements, i * STRIDE);
+    results[item] = sum.x + sum.y + sum.z + sum.w + (tag << 24);
 }

@@ -7,9 +7,6 @@ use crate::driver_error::DriverError;
 /// Part of every cached score's key. Raise it when a change moves the scores.
 pub(crate) const VERSION: u32 = 1;
 
-const SOURCE: &str = include_str!("kernels.cl");
-const PTX: &str = include_str!("kernels.ptx");
-
 /// Work-items in a work-group. Every launch is a whole number of groups.
 pub(crate) const GROUP: u32 = 128;
 /// The image's width and height.
@@ -44,6 +41,18 @@ impl Kernel {
     pub fn position(self) -> usize {
         if self == Self::Trial { 0 } else { self as usize }
     }
+
+    /// A SPIR-V module whose `main` is this kernel.
+    pub fn spirv(self) -> &'static [u8] {
+        match self {
+            Self::Render => include_bytes!("spirv/render.spv"),
+            Self::Fp32 => include_bytes!("spirv/fp32.spv"),
+            Self::Fp64 => include_bytes!("spirv/fp64.spv"),
+            Self::Fill => include_bytes!("spirv/fill.spv"),
+            Self::Bandwidth => include_bytes!("spirv/bandwidth.spv"),
+            Self::Trial => include_bytes!("spirv/trial.spv"),
+        }
+    }
 }
 
 /// The kernels that are built together.
@@ -65,14 +74,14 @@ impl Program {
     /// In OpenCL C.
     pub fn source(self) -> &'static str {
         match self {
-            Self::Benchmark => SOURCE,
-            Self::Trial => include_str!("trial.cl"),
+            Self::Benchmark => concat!(include_str!("prelude.cl"), include_str!("kernels.cl")),
+            Self::Trial => concat!(include_str!("prelude.cl"), include_str!("trial.cl")),
         }
     }
 
     pub fn ptx(self) -> &'static str {
         match self {
-            Self::Benchmark => PTX,
+            Self::Benchmark => include_str!("kernels.ptx"),
             Self::Trial => include_str!("trial.ptx"),
         }
     }
@@ -101,6 +110,11 @@ pub(crate) trait Target {
     fn read(&mut self, first: usize, words: &mut [u32]) -> Result<(), DriverError>;
 
     fn work_group_multiple(&self) -> Option<u64>;
+
+    /// The most bytes of one buffer that a kernel can reach, where that is less than can be allocated.
+    fn reachable_bytes(&self) -> u64 {
+        u64::MAX
+    }
 }
 
 #[cfg(test)]
@@ -110,14 +124,32 @@ mod tests {
     use super::scene::{INNER_NODES, LEAVES, TEXTURE_SIDE};
     use super::*;
 
+    const PROGRAMS: [Program; 2] = [Program::Benchmark, Program::Trial];
+    const GLSL_PRELUDE: &str = include_str!("prelude.glsl");
+
+    fn digest(bytes: impl AsRef<[u8]>) -> String {
+        Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
     #[test]
     fn the_ptx_was_made_from_this_source() {
-        let digest: String =
-            Sha256::digest(SOURCE).iter().map(|byte| format!("{byte:02x}")).collect();
-        assert!(
-            PTX.lines().next().unwrap().ends_with(&digest),
-            "run device/src/kernel/make-ptx.sh"
-        );
+        for program in PROGRAMS {
+            let heading = program.ptx().lines().next().unwrap();
+            assert!(heading.ends_with(&digest(program.source())), "run device/src/kernel/make-ptx.sh");
+        }
+    }
+
+    #[test]
+    fn the_spirv_was_made_from_this_source() {
+        let mut expected = String::new();
+        let mut add = |file: &str, content: &[u8]| expected += &format!("{}  {file}\n", digest(content));
+        add("prelude.glsl", GLSL_PRELUDE.as_bytes());
+        add("kernels.cl", include_bytes!("kernels.cl"));
+        add("trial.cl", include_bytes!("trial.cl"));
+        for kernel in PROGRAMS.into_iter().flat_map(Program::kernels) {
+            add(&format!("spirv/{}.spv", kernel.name()), kernel.spirv());
+        }
+        assert_eq!(include_str!("spirv/SHA256SUMS"), expected, "run device/src/kernel/make-spirv.sh");
     }
 
     #[test]
@@ -135,7 +167,9 @@ mod tests {
             ("LEAVES", leaves),
             ("TEXTURE_SIDE", texture_side),
         ] {
-            assert!(SOURCE.contains(&format!("#define {name} {value}\n")), "{name}");
+            let definition = format!("#define {name} {value}\n");
+            assert!(Program::Benchmark.source().contains(&definition), "{name}");
         }
+        assert!(GLSL_PRELUDE.contains(&format!("layout(local_size_x = {GROUP})")));
     }
 }

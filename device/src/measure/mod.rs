@@ -96,7 +96,7 @@ fn measure(target: &mut dyn Target, request: &Request, sink: &mut Sink) -> Resul
     sink.send(&Message::WorkGroupMultiple(target.work_group_multiple()));
 
     sink.call("rendering");
-    let most_items = ((request.buffer_bytes / 4).min(MOST_ITEMS) as u32 / PIXELS).max(1) * PIXELS;
+    let most_items = ((buffer_bytes(target, request) / 4).min(MOST_ITEMS) as u32 / PIXELS).max(1) * PIXELS;
     let scene = scene::build();
     target.allocate_output(most_items as usize)?;
     target.allocate_input(4 * scene.len(), bytemuck::cast_slice(&scene))?;
@@ -139,6 +139,11 @@ fn measure(target: &mut dyn Target, request: &Request, sink: &mut Sink) -> Resul
     Ok(())
 }
 
+/// The most that one buffer may take.
+fn buffer_bytes(target: &dyn Target, request: &Request) -> u64 {
+    request.buffer_bytes.min(target.reachable_bytes())
+}
+
 /// The items per second of each timed pass.
 fn render(mut timer: Timer) -> Result<Vec<f64>, Failure> {
     timer.calibrate()?;
@@ -168,7 +173,7 @@ fn best(mut timer: Timer) -> Result<f64, Failure> {
 }
 
 fn bandwidth(target: &mut dyn Target, request: &Request, most_items: u32) -> Result<f64, Failure> {
-    let bytes = request.buffer_bytes.min(if request.is_cpu {
+    let bytes = buffer_bytes(target, request).min(if request.is_cpu {
         CPU_BANDWIDTH_BYTES
     } else {
         GPU_BANDWIDTH_BYTES
