@@ -177,13 +177,8 @@ KERNEL fp64(PARAMETERS(const uint4)) { CHAINS(double, double8, 8) }
  * neighbouring elements, and a processor, which runs them in turn, when each item's own are
  * neighbours. An item's sum is the same either way. */
 #define FIRST_VALUE(item) ((item) % parameter / GROUP * GROUP * READS + (item) % GROUP)
-#ifdef ON_A_PROCESSOR
-#define FIRST_ELEMENT(item) ((item) % parameter * READS)
-#define STRIDE 1
-#else
-#define FIRST_ELEMENT FIRST_VALUE
-#define STRIDE GROUP
-#endif
+#define FIRST_ELEMENT(item) (ON_A_PROCESSOR ? (item) % parameter * READS : FIRST_VALUE(item))
+#define STRIDE (ON_A_PROCESSOR ? 1 : GROUP)
 
 KERNEL fill(PARAMETERS(uint4)) {
     uint element = FIRST_ELEMENT(first + ITEM), value = FIRST_VALUE(first + ITEM);

@@ -135,21 +135,29 @@ mod tests {
     fn the_ptx_was_made_from_this_source() {
         for program in PROGRAMS {
             let heading = program.ptx().lines().next().unwrap();
-            assert!(heading.ends_with(&digest(program.source())), "run device/src/kernel/make-ptx.sh");
+            assert!(
+                heading.ends_with(&digest(program.source())),
+                "run device/src/kernel/make-ptx.sh"
+            );
         }
     }
 
     #[test]
     fn the_spirv_was_made_from_this_source() {
         let mut expected = String::new();
-        let mut add = |file: &str, content: &[u8]| expected += &format!("{}  {file}\n", digest(content));
+        let mut add =
+            |file: &str, content: &[u8]| expected += &format!("{}  {file}\n", digest(content));
         add("prelude.glsl", GLSL_PRELUDE.as_bytes());
         add("kernels.cl", include_bytes!("kernels.cl"));
         add("trial.cl", include_bytes!("trial.cl"));
         for kernel in PROGRAMS.into_iter().flat_map(Program::kernels) {
             add(&format!("spirv/{}.spv", kernel.name()), kernel.spirv());
         }
-        assert_eq!(include_str!("spirv/SHA256SUMS"), expected, "run device/src/kernel/make-spirv.sh");
+        assert_eq!(
+            include_str!("spirv/SHA256SUMS"),
+            expected,
+            "run device/src/kernel/make-spirv.sh"
+        );
     }
 
     #[test]

@@ -30,6 +30,11 @@ VECTOR(float, 4) VECTOR(float, 16) VECTOR(double, 8) VECTOR(uint, 4)
 #endif
 #endif
 
+/* The host defines this as 1 for a device that is a CPU. */
+#ifndef ON_A_PROCESSOR
+#define ON_A_PROCESSOR 0
+#endif
+
 #define STRUCT(name) typedef struct name name; struct name
 /* A conversion. To a vector, it puts the value in every lane. */
 #define TO(type, value) ((type)(value))

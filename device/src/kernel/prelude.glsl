@@ -11,6 +11,7 @@ layout(binding = 0) writeonly restrict buffer Results { uint results[]; };
 layout(binding = 1) readonly restrict buffer Floats { vec4 input_floats[]; };
 layout(binding = 1) restrict buffer Words { uvec4 input_words[]; };
 layout(push_constant) uniform Launch { uint first; uint tag; uint parameter; } launch;
+layout(constant_id = 0) const bool ON_A_PROCESSOR = false;
 
 #define KERNEL void
 #define FUNCTION

@@ -96,7 +96,8 @@ fn measure(target: &mut dyn Target, request: &Request, sink: &mut Sink) -> Resul
     sink.send(&Message::WorkGroupMultiple(target.work_group_multiple()));
 
     sink.call("rendering");
-    let most_items = ((buffer_bytes(target, request) / 4).min(MOST_ITEMS) as u32 / PIXELS).max(1) * PIXELS;
+    let most_items =
+        ((buffer_bytes(target, request) / 4).min(MOST_ITEMS) as u32 / PIXELS).max(1) * PIXELS;
     let scene = scene::build();
     target.allocate_output(most_items as usize)?;
     target.allocate_input(4 * scene.len(), bytemuck::cast_slice(&scene))?;
