@@ -7,6 +7,8 @@
 mod blame;
 mod plan;
 mod record;
+#[cfg(windows)]
+pub(super) mod registry;
 mod search;
 
 use std::time::Duration;

@@ -196,9 +196,7 @@ pub(crate) fn registrations(
         in_files(variable(VENDORS), variable(VENDOR_PATH), search)
     };
     #[cfg(windows)]
-    found.extend(super::registry::libraries().into_iter().map(|(library, maybe_stale)| {
-        Registration { maybe_stale, ..Registration::of_library(&library, None, ALL) }
-    }));
+    found.extend(in_registry());
     for library in std::env::split_paths(variable(FILENAMES).unwrap_or_default()) {
         let library = library.to_string_lossy();
         if !library.is_empty()
@@ -210,6 +208,25 @@ pub(crate) fn registrations(
         }
     }
     found
+}
+
+#[cfg(windows)]
+fn in_registry() -> Vec<Registration> {
+    use crate::backend::isolation::registry::{enabled_in, named_by_adapters};
+
+    // Each library, and whether only an adapter's key names it.
+    let mut libraries = BTreeMap::new();
+    for library in named_by_adapters("OpenCLDriverName") {
+        libraries.insert(library, true);
+    }
+    for library in enabled_in(windows_registry::LOCAL_MACHINE, r"SOFTWARE\Khronos\OpenCL\Vendors") {
+        libraries.insert(library, false);
+    }
+    let registration = |(library, maybe_stale): (String, bool)| Registration {
+        maybe_stale,
+        ..Registration::of_library(&library, None, ALL)
+    };
+    libraries.into_iter().map(registration).collect()
 }
 
 fn in_files(

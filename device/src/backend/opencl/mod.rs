@@ -8,8 +8,6 @@ mod isolation;
 mod layers;
 mod probe;
 mod query;
-#[cfg(windows)]
-mod registry;
 mod search;
 mod session;
 mod target;
