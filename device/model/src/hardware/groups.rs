@@ -7,27 +7,36 @@ use crate::data::{Backend, Device, Inventory};
 const MOST_VIEWS: usize = 64;
 
 /// One driver, or one platform of it. Two devices of one source are never the same hardware.
-pub(super) fn source(device: &Device) -> (Backend, Option<usize>, Option<&str>) {
+type Source<'a> = (Backend, Option<usize>, Option<&'a str>);
+
+pub(super) fn source(device: &Device) -> Source<'_> {
     (device.backend, device.platform, device.driver.as_deref())
 }
 
 /// A number for each device, equal for the views of one piece of hardware.
 pub(crate) fn groups(inventory: &Inventory) -> Vec<usize> {
     let devices = &inventory.devices;
+    let mut sources = Vec::new();
+    for device in devices {
+        sources.push((source(device), device.backend.description().scope(device, inventory)));
+    }
     let mut groups = Groups {
         devices,
+        sources,
         of: (0..devices.len()).collect(),
         members: (0..devices.len()).map(|position| vec![position]).collect(),
     };
     groups.merge_on(Device::uuid);
     groups.merge_on(Device::luid);
     groups.merge_on(|device| device.pci);
-    groups.merge_on(|device| (inventory.rank_of(device) >= Rank::Processor).then_some(()));
+    groups.merge_views_of_the_processor(inventory);
     groups.of
 }
 
 struct Groups<'a> {
     devices: &'a [Device],
+    /// With the scope, which tells drivers apart where a report does not say whose a device is.
+    sources: Vec<(Source<'a>, Option<&'a str>)>,
     /// Each device's group.
     of: Vec<usize>,
     /// Each group's devices.
@@ -40,7 +49,7 @@ impl<'a> Groups<'a> {
         let mut keyed = Vec::new();
         for (position, device) in self.devices.iter().enumerate() {
             if let Some(key) = key(device) {
-                keyed.push((key, source(device), position));
+                keyed.push((key, self.sources[position], position));
             }
         }
         keyed.sort_unstable();
@@ -55,16 +64,30 @@ impl<'a> Groups<'a> {
         }
     }
 
+    /// A machine has one processor, even if one driver emulates several GPUs on it.
+    fn merge_views_of_the_processor(&mut self, inventory: &Inventory) {
+        let is_view = |&view: &usize| inventory.rank_of(&self.devices[view]) >= Rank::Processor;
+        let views: Vec<usize> = (0..self.devices.len()).filter(is_view).take(MOST_VIEWS).collect();
+        for [one, next] in views.array_windows() {
+            if self.of[*one] != self.of[*next] {
+                self.join(self.of[*one], self.of[*next]);
+            }
+        }
+    }
+
     /// Does nothing if both groups have a device of one source, as a group has with itself.
     fn merge(&mut self, kept: usize, dissolved: usize) {
         if self.members[kept].len() >= MOST_VIEWS {
             return;
         }
-        let sources =
-            |group: usize| self.members[group].iter().map(|&it| source(&self.devices[it]));
+        let sources = |group: usize| self.members[group].iter().map(|&it| self.sources[it]);
         if sources(kept).any(|one| sources(dissolved).any(|other| one == other)) {
             return;
         }
+        self.join(kept, dissolved);
+    }
+
+    fn join(&mut self, kept: usize, dissolved: usize) {
         for member in std::mem::take(&mut self.members[dissolved]) {
             self.of[member] = kept;
             self.members[kept].push(member);
