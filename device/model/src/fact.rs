@@ -102,10 +102,10 @@ impl Fact {
             _ if property.is_set() => Sort::Set,
             _ if property.has(Tag::Version) => Sort::Version,
             Type::Bool => Sort::Flag,
-            Type::Int | Type::Number(_) | Type::Numbers(_) => Sort::Number,
+            Type::Int | Type::Long | Type::Number(_) | Type::Numbers(_) => Sort::Number,
             Type::Float | Type::Floats => Sort::Float,
             Type::Bytes(_) => Sort::Size,
-            Type::Version | Type::IntelIpVersion => Sort::Version,
+            Type::Version | Type::ByteVersion | Type::IntelIpVersion => Sort::Version,
             _ => Sort::Text,
         };
         Self {

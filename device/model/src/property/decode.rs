@@ -25,6 +25,7 @@ impl Type {
             Self::Text | Self::Strings => from_driver(without_stale_tail(bytes)).into(),
             Self::Bool => (number(exactly(4)?) != 0).into(),
             Self::Int => i64::from(number(exactly(4)?) as i32).into(),
+            Self::Long => (number(exactly(8)?) as i64).into(),
             Self::Float => float(exactly(4)?),
             Self::Floats => array(4)?.map(float).collect(),
             Self::Number(size) | Self::Bytes(size) => number(exactly(size)?).into(),
@@ -42,6 +43,15 @@ impl Type {
                 switches.filter(|(switch, _)| number(switch) != 0).map(|(_, name)| *name).collect()
             }
             Self::Version => version(number(exactly(4)?)).into(),
+            Self::ByteVersion => {
+                let parts: Vec<String> = exactly(4)?.iter().map(u8::to_string).collect();
+                parts.join(".").into()
+            }
+            Self::Items => {
+                let items = bytes.split(|&byte| byte == 0).map(from_driver);
+                // A report's text has a bar between items, so none may hold one.
+                items.filter(|item| !item.is_empty()).map(|item| item.replace('|', "/")).collect()
+            }
             Self::IntelIpVersion => intel_ip_version(number(exactly(4)?)).into(),
             Self::NameVersions => array(NAME_VERSION_SIZE)?
                 .map(|item| name_version(&from_c_buffer(&item[4..]), number(&item[..4])))

@@ -18,6 +18,8 @@ pub enum Type {
     Bool,
     /// A signed 32-bit number.
     Int,
+    /// A signed 64-bit number.
+    Long,
     /// A 32-bit floating-point number.
     Float,
     /// An array of those.
@@ -40,12 +42,16 @@ pub enum Type {
     Switches(&'static [&'static str]),
     /// A packed `cl_version`.
     Version,
+    /// A version with one byte for each of its four parts.
+    ByteVersion,
     /// The version of an Intel GPU's design, packed in Intel's own way.
     IntelIpVersion,
     /// An array of `cl_name_version`.
     NameVersions,
     /// An array of pointers to strings, which the worker has joined with spaces.
     Strings,
+    /// A set of texts, which the worker has joined with NULs.
+    Items,
     /// An array of `cl_queue_family_properties_intel`, with the names of its two sets of flags
     /// and the name for a family that can do everything.
     QueueFamilies(Names, Names, &'static str),
@@ -81,6 +87,8 @@ pub enum Tag {
     /// Each program words it in its own way or lists only a part, so it is compared only between
     /// reports of one program.
     Worded,
+    /// It is one of hundreds that few readers need, so a report that must be short leaves it out.
+    Detail,
 }
 
 /// The sorts of identifiers, each of which has its own placeholders.
@@ -106,8 +114,9 @@ pub struct Property {
     /// Another name for the same property.
     pub alias: Option<&'static str>,
     tags: &'static [Tag],
-    since: Option<Version>,
-    before: Option<Version>,
+    // Major and minor. A whole `Version` would double a table that every process relocates.
+    since: Option<(u8, u8)>,
+    before: Option<(u8, u8)>,
     extensions: &'static [&'static str],
 }
 
@@ -127,6 +136,11 @@ impl Property {
         self
     }
 
+    pub(crate) const fn renamed(mut self, name: &'static str) -> Self {
+        self.name = name;
+        self
+    }
+
     /// Whether the row has this tag.
     pub fn has(&self, tag: Tag) -> bool {
         self.tags.contains(&tag)
@@ -142,24 +156,24 @@ impl Property {
 
     /// Whether its value is a set of names.
     pub fn is_set(&self) -> bool {
-        use Type::{Enums, FlagSets, Flags, NameVersions, Strings, Switches};
+        use Type::{Enums, FlagSets, Flags, Items, NameVersions, Strings, Switches};
         self.has(Tag::Set)
             || self.has(Tag::Extensions)
             || matches!(
                 self.ty,
-                Flags(_) | FlagSets(_) | Enums(..) | Switches(_) | NameVersions | Strings
+                Flags(_) | FlagSets(_) | Enums(..) | Switches(_) | NameVersions | Strings | Items
             )
     }
 
     /// Applies from this version on.
-    pub(crate) const fn since(mut self, major: u64, minor: u64) -> Self {
-        self.since = Some(Version::new(major, minor));
+    pub(crate) const fn since(mut self, major: u8, minor: u8) -> Self {
+        self.since = Some((major, minor));
         self
     }
 
     /// Has another name from this version on.
-    pub(crate) const fn before(mut self, major: u64, minor: u64) -> Self {
-        self.before = Some(Version::new(major, minor));
+    pub(crate) const fn before(mut self, major: u8, minor: u8) -> Self {
+        self.before = Some((major, minor));
         self
     }
 
@@ -171,10 +185,11 @@ impl Property {
 
     /// Whether to ask a driver. One whose version is unreadable is asked for every core property.
     pub fn applies(&self, version: Option<Version>, has: impl Fn(&str) -> bool) -> bool {
-        if let Some(before) = self.before {
+        let whole = |(major, minor): (u8, u8)| Version::new(major.into(), minor.into());
+        if let Some(before) = self.before.map(whole) {
             return version.is_some_and(|version| version < before);
         }
-        let by_version = match self.since {
+        let by_version = match self.since.map(whole) {
             Some(since) => version.is_none_or(|version| version >= since),
             None => self.extensions.is_empty(),
         };

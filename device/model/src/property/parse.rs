@@ -15,8 +15,8 @@ impl Type {
         Some(match self {
             Self::Text | Self::Strings | Self::Uuid | Self::Luid => text.to_owned().into(),
             Self::Bool => boolean(text)?.into(),
-            Self::Int => match text.strip_prefix('-') {
-                Some(digits) => (-i64::try_from(leading_number(digits)?).ok()?).into(),
+            Self::Int | Self::Long => match text.strip_prefix('-') {
+                Some(digits) => 0_i64.checked_sub_unsigned(leading_number(digits)?)?.into(),
                 None => leading_number(text)?.into(),
             },
             Self::Number(_) | Self::Bytes(_) => leading_number(text)?.into(),
@@ -52,11 +52,11 @@ impl Type {
             }
             Self::Enum(names) => leading_number(text)
                 .map_or_else(|| text.to_owned().into(), |value| named(value, names)),
-            Self::Enums(..) | Self::Switches(_) | Self::QueueFamilies(..) => {
+            Self::Enums(..) | Self::Items | Self::Switches(_) | Self::QueueFamilies(..) => {
                 items().map(str::to_owned).collect()
             }
             Self::Version if text.starts_with("0x") => version(leading_number(text)?).into(),
-            Self::Version => text.to_owned().into(),
+            Self::Version | Self::ByteVersion => text.to_owned().into(),
             // clinfo follows the number with a version in the wrong layout.
             Self::IntelIpVersion if text.starts_with("0x") || !text.contains('.') => {
                 intel_ip_version(leading_number(text)?).into()
