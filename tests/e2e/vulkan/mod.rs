@@ -1,6 +1,3 @@
-//! Vulkan.
+//! Vulkan's report and the engine's side.
 
-use crate::prelude::*;
-
-/// The conformance tests' machine.
-pub fn install(_machine: &mut Machine, _fault: Option<Action>) {}
+pub use crate::vulkan_faults::install;

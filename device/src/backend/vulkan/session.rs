@@ -1,0 +1,89 @@
+//! A Vulkan device that an engine has chosen. The engine makes its own instance and logical device.
+
+use std::ffi::c_void;
+use std::fmt;
+
+use ash::vk::{self, Handle as _};
+
+use super::api::Api;
+use super::instance::{Instance, locate};
+use crate::backend::identity::Identity;
+use crate::driver_error::DriverError;
+use crate::session::{Handle, Session};
+
+/// A Vulkan device that is there in this process, and the means to find it in an engine's instance.
+///
+/// A `VkPhysicalDevice` belongs to one instance, and only the engine knows which extensions and
+/// layers its own needs. The session keeps an instance too, so that the drivers are loaded only once.
+pub struct VulkanSession {
+    instance: Instance,
+    identity: Identity,
+}
+
+impl Handle for VulkanSession {}
+
+impl Session {
+    /// The means to find the device in an instance, if it is a Vulkan device.
+    pub fn vulkan(&self) -> Option<&VulkanSession> {
+        self.handle()
+    }
+}
+
+impl VulkanSession {
+    pub(super) fn open(identity: &Identity) -> Result<Self, DriverError> {
+        let (instance, _) = Instance::with_device(identity)?;
+        let copy = serde_json::to_value(identity).and_then(serde_json::from_value);
+        Ok(Self { instance, identity: copy.map_err(|error| error.to_string())? })
+    }
+
+    /// The loader. An engine that makes its instance here need not link the loader, and so still
+    /// starts without it. The loader stays loaded when the session is dropped.
+    pub fn entry(&self) -> &ash::Entry {
+        &self.instance.entry
+    }
+
+    /// The device's handle in the engine's `instance`.
+    ///
+    /// # Safety
+    ///
+    /// `instance` must be alive, and must have been made from `entry`, for Vulkan 1.1 or later or
+    /// with `VK_KHR_get_physical_device_properties2`.
+    pub unsafe fn physical_device_in(
+        &self,
+        entry: &ash::Entry,
+        instance: &ash::Instance,
+    ) -> Result<vk::PhysicalDevice, DriverError> {
+        // SAFETY: the caller vouches for the pair, and nothing of `api` outlives this call.
+        let api = unsafe { Api::new(entry.static_fn().get_instance_proc_addr, instance.handle()) };
+        locate(api, &self.identity)
+    }
+
+    /// As [`physical_device_in`](Self::physical_device_in), for an engine with other bindings or
+    /// another version of ash. It takes the loader's `vkGetInstanceProcAddr` and a `VkInstance`, and
+    /// gives a `VkPhysicalDevice`.
+    ///
+    /// # Safety
+    ///
+    /// The same, and `get_instance_proc_addr` must be that function.
+    pub unsafe fn raw_physical_device_in(
+        &self,
+        get_instance_proc_addr: *const c_void,
+        instance: *mut c_void,
+    ) -> Result<*mut c_void, DriverError> {
+        // SAFETY: the caller vouches for the function's type, and a null pointer becomes `None`.
+        let function: Option<vk::PFN_vkGetInstanceProcAddr> =
+            unsafe { std::mem::transmute(get_instance_proc_addr) };
+        let (Some(function), false) = (function, instance.is_null()) else {
+            return Err("the instance or its vkGetInstanceProcAddr is null".into());
+        };
+        // SAFETY: the caller vouches for the pair, and nothing of `api` outlives this call.
+        let api = unsafe { Api::new(function, vk::Instance::from_raw(instance as u64)) };
+        Ok(locate(api, &self.identity)?.as_raw() as *mut c_void)
+    }
+}
+
+impl fmt::Debug for VulkanSession {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("VulkanSession").finish_non_exhaustive()
+    }
+}
