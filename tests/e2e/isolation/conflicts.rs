@@ -112,11 +112,6 @@ fn drivers_that_get_along_cost_one_worker_and_no_finding() {
     machine.icd("maker", machine.journalled(icd("Maker", [gpu("Card").at(1)])));
     machine.icd("other", machine.journalled(icd("Other", [gpu("Second").at(2)])));
     machine.icd("pocl", machine.journalled(pocl()));
-    // A stalled machine may start a search, so one quiet run in a few is the proof.
-    let cost = (0..5).map(|_| {
-        machine.write("journal", "");
-        assert_eq!(machine.unredacted(&[])["findings"], json!([]));
-        machine.loading_processes()
-    });
-    assert_eq!(cost.min(), Some(1));
+    assert_eq!(machine.unredacted(&[])["findings"], json!([]));
+    assert_eq!(machine.fewest_loading_processes(), 1);
 }

@@ -45,8 +45,14 @@ impl Machine {
         report
     }
 
-    /// How many processes have loaded a journalled library.
-    pub fn loading_processes(&self) -> usize {
-        std::collections::BTreeSet::from_iter(self.callers("load")).len()
+    /// How many processes load the journalled libraries in a report. A stalled machine may set off
+    /// a search, so this is the fewest of several runs.
+    pub fn fewest_loading_processes(&self) -> usize {
+        let count = |_| {
+            self.write("journal", "");
+            self.run(&["report"]).expect(0);
+            std::collections::BTreeSet::from_iter(self.callers("load")).len()
+        };
+        (0..5).map(count).min().unwrap()
     }
 }

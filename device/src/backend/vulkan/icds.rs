@@ -1,18 +1,159 @@
-//! In a worker: what became of each driver that the loader was to load.
+//! In a worker: which driver each device comes from, and why the loader dropped a driver.
+//!
+//! The loader tells neither, so each driver's library is asked directly, after the loader is done.
 
 use ash::vk;
+use rendercaps_model::backend::vulkan::findings::is_nvidias;
+use rendercaps_model::{LoadFault, Version};
 use serde::{Deserialize, Serialize};
 
+use super::manifests;
+use crate::library::{Library, LoadError};
 use crate::worker::Sink;
 
+const LOOKUP: &str = "vk_icdGetInstanceProcAddr";
+const NEGOTIATE: &str = "vk_icdNegotiateLoaderICDInterfaceVersion";
+/// The first version of the interface between loader and driver that has Vulkan 1.1.
+const INTERFACE: u32 = 5;
+/// NVIDIA's driver loads this as it starts, and says nothing if it cannot.
+const EGL: &str = "libEGL.so.1";
+
+/// What became of one manifest's driver.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Icd {}
+pub(super) struct Icd {
+    pub manifest: String,
+    /// The file that was loaded.
+    pub path: Option<String>,
+    pub problem: Option<LoadError>,
+    /// The positions of its devices among the loader's.
+    pub devices: Vec<usize>,
+}
+
+/// What tells the devices of different drivers apart: the vendor's and the device's id, and the name.
+type Model = (u32, u32, [std::ffi::c_char; vk::MAX_PHYSICAL_DEVICE_NAME_SIZE]);
 
 pub(super) fn inspect(
-    _entry: &ash::Entry,
-    _instance: Option<&ash::Instance>,
-    _devices: &[vk::PhysicalDevice],
-    _sink: &mut Sink,
+    entry: &ash::Entry,
+    instance: Option<&ash::Instance>,
+    devices: &[vk::PhysicalDevice],
+    sink: &mut Sink,
 ) -> Vec<Icd> {
-    Vec::new()
+    let mut icds = Vec::new();
+    // The drivers that the loader has kept, each with its position in `icds`.
+    let mut kept = Vec::new();
+    for manifest in manifests::drivers(version_of(entry)) {
+        let Ok(name) = manifest.library else { continue };
+        let mut icd = Icd { manifest: manifest.file, path: None, problem: None, devices: vec![] };
+        let held = Library::already_loaded(&name);
+        match start(&name, held, &mut icd, sink) {
+            Ok(own_entry) if held.is_some() => {
+                kept.push((is_nvidias(&name), icds.len(), own_entry))
+            }
+            Ok(_) => {}
+            Err(problem) => icd.problem = Some(problem),
+        }
+        icds.push(icd);
+    }
+
+    let Some(instance) = instance else { return icds };
+    let mut unclaimed: Vec<(usize, Model)> =
+        devices.iter().map(|&device| model_of(instance, device)).enumerate().collect();
+    // The last driver gets the devices that are left, without being asked. NVIDIA's is put there,
+    // since it is the slowest to start an instance.
+    kept.sort_by_key(|(is_nvidias, ..)| *is_nvidias);
+    let Some((_, last, _)) = kept.pop() else { return icds };
+    for (_, position, own_entry) in kept {
+        if unclaimed.is_empty() {
+            break;
+        }
+        for own in models_of(&own_entry, sink) {
+            if let Some(found) = unclaimed.iter().position(|(_, model)| *model == own) {
+                icds[position].devices.push(unclaimed.remove(found).0);
+            }
+        }
+    }
+    icds[last].devices = unclaimed.into_iter().map(|(device, _)| device).collect();
+    icds
+}
+
+fn version_of(loader: &ash::Entry) -> Option<Version> {
+    // SAFETY: the call takes no handle.
+    let version = unsafe { loader.try_enumerate_instance_version() }.ok()??;
+    let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
+    Version::parse(&format!("{major}.{minor}.{}", vk::api_version_patch(version)))
+}
+
+/// Takes a driver as far as the loader does before it makes an instance. `held` is its library if
+/// the loader still has that.
+fn start(
+    name: &str,
+    held: Option<Library>,
+    icd: &mut Icd,
+    sink: &mut Sink,
+) -> Result<ash::Entry, LoadError> {
+    sink.call("loading the library");
+    let library = held.map_or_else(|| Library::load(name), Ok)?;
+    icd.path = library.path_of(LOOKUP);
+    // SAFETY: this is the signature that the interface gives the function.
+    let Some(lookup) = (unsafe { library.function::<vk::PFN_vkGetInstanceProcAddr>(LOOKUP) })
+    else {
+        let message = format!("it is not a Vulkan driver: it has no {LOOKUP}");
+        return Err(LoadError { fault: LoadFault::Other, message });
+    };
+    sink.call(LOOKUP);
+    type Negotiate = unsafe extern "system" fn(*mut u32) -> vk::Result;
+    // SAFETY: the signature is the interface's, the version is writable, and the name is terminated.
+    let has_started = unsafe {
+        if held.is_none()
+            && let Some(negotiate) = library.function::<Negotiate>(NEGOTIATE)
+        {
+            let mut version = INTERFACE;
+            let _ = negotiate(&mut version);
+        }
+        lookup(vk::Instance::null(), c"vkCreateInstance".as_ptr()).is_some()
+    };
+    if !has_started {
+        return Err(why_not_started(name));
+    }
+    // SAFETY: a driver's lookup has the contract of the loader's, and its library is never unloaded.
+    Ok(unsafe { ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr: lookup }) })
+}
+
+fn why_not_started(name: &str) -> LoadError {
+    if cfg!(target_os = "linux")
+        && is_nvidias(name)
+        && let Err(error) = Library::load(EGL)
+    {
+        let message = format!("it needs EGL to start: {}", error.message);
+        return LoadError { fault: LoadFault::MissingDependency, message };
+    }
+    let message = "it offers no device: it gives the loader no vkCreateInstance".to_owned();
+    LoadError { fault: LoadFault::DidNotStart, message }
+}
+
+fn model_of(instance: &ash::Instance, device: vk::PhysicalDevice) -> Model {
+    // SAFETY: the device is this instance's.
+    let properties = unsafe { instance.get_physical_device_properties(device) };
+    // What follows the name's end is undefined.
+    let mut name = properties.device_name;
+    let end = name.iter().position(|&letter| letter == 0).unwrap_or(name.len());
+    name[end..].fill(0);
+    (properties.vendor_id, properties.device_id, name)
+}
+
+/// The devices that a driver offers in an instance of its own.
+fn models_of(driver: &ash::Entry, sink: &mut Sink) -> Vec<Model> {
+    sink.call("vkCreateInstance");
+    let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_0);
+    let request = vk::InstanceCreateInfo::default().application_info(&application);
+    // SAFETY: the request is valid, and nothing of the instance is used after it is destroyed.
+    unsafe {
+        let Ok(instance) = driver.create_instance(&request, None) else { return Vec::new() };
+        sink.call("vkEnumeratePhysicalDevices");
+        let devices = instance.enumerate_physical_devices().unwrap_or_default();
+        let models = devices.into_iter().map(|device| model_of(&instance, device)).collect();
+        sink.call("vkDestroyInstance");
+        instance.destroy_instance(None);
+        models
+    }
 }

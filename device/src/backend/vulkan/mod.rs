@@ -1,20 +1,26 @@
 //! Vulkan, through its loader, which is loaded at run time.
 
+mod admit;
 mod answers;
 mod api;
 mod blocks;
 mod describe;
 mod icds;
 mod instance;
+mod manifests;
 mod probe;
 mod query;
 mod session;
+mod target;
 
-use rendercaps_model::Inventory;
+use std::io;
+
+use rendercaps_model::{Device, Driver, Inventory};
 
 use super::identity::Identity;
-use super::implementation::Implementation;
+use super::implementation::{Assignments, Implementation};
 use crate::driver_error::DriverError;
+use crate::kernel::{Program, Target};
 use crate::session::Handle;
 use crate::worker::{Crew, Sink, WorkerError};
 
@@ -37,5 +43,34 @@ impl Implementation for Vulkan {
 
     fn open(&self, identity: &Identity) -> Result<Box<dyn Handle>, DriverError> {
         Ok(Box::new(session::VulkanSession::open(identity)?))
+    }
+
+    fn runs_kernels(&self) -> bool {
+        true
+    }
+
+    fn target(
+        &self,
+        identity: &Identity,
+        program: Program,
+        sink: &mut Sink,
+    ) -> Result<Box<dyn Target>, DriverError> {
+        Ok(Box::new(target::Compute::new(identity, program, sink)?))
+    }
+
+    fn isolating_variables<'a>(
+        &self,
+        device: &Device,
+        inventory: &'a Inventory,
+    ) -> Vec<(&'a str, &'a str)> {
+        admit::only_for(device, inventory)
+    }
+
+    fn admitting_only(
+        &self,
+        healthy: &[&Driver],
+        inventory: &Inventory,
+    ) -> io::Result<Assignments> {
+        Ok(admit::only(healthy, inventory))
     }
 }

@@ -1,15 +1,18 @@
 //! Vulkan, whose loader offers the devices of all its drivers in one list.
 
+pub mod findings;
 mod pinning;
 pub mod properties;
 pub mod structure;
 mod summary;
 #[rustfmt::skip]
 pub mod table;
+pub mod variables;
 
 use super::description::{Description, Rank, SharedDriver};
-use crate::data::{Backend, Device, Inventory, Kind};
+use crate::data::{Backend, Device, Driver, Inventory, Kind};
 use crate::fact::{Fact, Observed, Sort, fact};
+use crate::finding::Explanation;
 use crate::property::Property;
 
 const FACTS: &[Fact] =
@@ -124,5 +127,13 @@ impl Description for Vulkan {
         inventory: &Inventory,
     ) -> Vec<(&'static str, String)> {
         pinning::variables(&[device], inventory)
+    }
+
+    fn explain(&self, driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
+        findings::explain(driver, inventory)
+    }
+
+    fn how_to_run_without(&self, drivers: &[&Driver], inventory: &Inventory) -> Option<String> {
+        findings::how_to_run_without(drivers, inventory)
     }
 }
