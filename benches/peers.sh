@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Times rendercaps beside its peers: benches/peers.sh [probe|fake|fleet|bench]...
 #
-# Needs hyperfine, clinfo, clpeak and jq, and nvidia-smi where there is an NVIDIA GPU.
+# Needs hyperfine, clinfo, vulkaninfo, clpeak and jq, and nvidia-smi where there is an NVIDIA GPU.
 # It builds the release binary, unless RENDERCAPS names one with an examples folder beside it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -31,9 +31,10 @@ probe() {
     echo "This machine's drivers"
     rendercaps select >/dev/null
     rendercaps report --format json -o "$work/now.json"
-    local peers=(clinfo 'clinfo -l' 'floor opencl')
-    if has_nvidia; then peers+=("sh -c 'clinfo; nvidia-smi -q'" 'floor cuda'); fi
-    compare --warmup 2 "${pace[@]}" 'rendercaps report' 'rendercaps list' 'rendercaps doctor' \
+    local peers=(clinfo 'clinfo -l' vulkaninfo 'floor opencl')
+    if has_nvidia; then peers+=("sh -c 'clinfo; nvidia-smi -q; vulkaninfo'" 'floor cuda'); fi
+    compare --warmup 2 "${pace[@]}" 'rendercaps report' 'rendercaps report --backend cuda --backend opencl' \
+        'rendercaps report --backend vulkan' 'rendercaps list' 'rendercaps doctor --quick' 'rendercaps doctor' \
         'rendercaps select' "rendercaps diff $work/now.json" "${peers[@]}"
     if [ -x /usr/bin/time ]; then peak_memory 'the report' rendercaps report; fi
 }
@@ -46,13 +47,13 @@ fake() {
         OCL_ICD_VENDORS=$vendors OCL_ICD_FILENAMES='' compare --warmup 2 --runs 30 \
             'rendercaps report --backend opencl' 'rendercaps report --backend opencl --format json' \
             'rendercaps report --backend opencl --format markdown' 'rendercaps list --backend opencl' \
-            'rendercaps doctor --backend opencl' clinfo 'clinfo --json' 'clinfo -l'
+            'rendercaps doctor --quick --backend opencl' clinfo 'clinfo --json' 'clinfo -l'
         rm -rf "$(dirname "$vendors")"
     done
 }
 
 fleet() {
-    local filter='.devices[].online[] | select(.CL_DEVICE_GLOBAL_MEM_SIZE >= 8589934592
+    local filter='.devices[].online[] | select(.CL_DEVICE_GLOBAL_MEM_SIZE >= 6442450944
         and .CL_DEVICE_IMAGE_SUPPORT and (.CL_DEVICE_EXTENSIONS | contains("cl_khr_fp64")))
         | [input_filename, .CL_DEVICE_NAME] | @tsv'
     echo "$filter" >"$work/filter.jq"
@@ -64,7 +65,7 @@ fleet() {
         (
             cd "$work/$count"
             for ((number = 0; number < count; number++)); do echo "$sample" >"$number"; done
-            local list=(rendercaps list --require 'memory>=8GiB,fp64,images' --from *)
+            local list=(rendercaps list --require 'memory>=6GiB,fp64,images' --from *)
             compare --warmup 1 --runs 3 -n 'rendercaps list' "${list[*]}" -n jq "jq -r -f $work/filter.jq $(echo *)"
             peak_memory 'the table' "${list[@]}"
             peak_memory JSON "${list[@]}" --format json
