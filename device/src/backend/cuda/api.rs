@@ -91,6 +91,7 @@ functions! {
     cuDeviceGetPCIBusId(address: *mut u8, length: c_int, device: c_int);
     cuDeviceGetAttribute(value: *mut c_int, attribute: c_uint, device: c_int);
     cuDeviceCanAccessPeer(can: *mut c_int, device: c_int, peer: c_int);
+    cuDevicePrimaryCtxSetFlags_v2(device: c_int, flags: c_uint);
     cuDevicePrimaryCtxRetain(context: *mut Opaque, device: c_int);
     cuDevicePrimaryCtxRelease_v2(device: c_int);
     cuDevicePrimaryCtxRelease(device: c_int);
@@ -134,6 +135,13 @@ impl Api {
     pub fn init(&self) -> Result<()> {
         // SAFETY: takes no pointer.
         unsafe { self.cuInit(0) }
+    }
+
+    /// Makes a thread that waits for the device's primary context sleep. By default it spins.
+    pub fn sleep_while_waiting(&self, device: DeviceHandle) -> Result<()> {
+        const SCHEDULE_BLOCKING_SYNC: c_uint = 4;
+        // SAFETY: takes no pointer.
+        unsafe { self.cuDevicePrimaryCtxSetFlags_v2(device.0, SCHEDULE_BLOCKING_SYNC) }
     }
 
     pub fn cuda_version(&self) -> Result<i32> {

@@ -8,7 +8,7 @@ use super::api::{Address, Api, DeviceHandle, Function, Module};
 use crate::backend::identity::Identity;
 use crate::driver_error::DriverError;
 use crate::kernel::{GROUP, Launch, Program, Target};
-use crate::worker::Sink;
+use crate::worker::{Sink, ran_in_process};
 
 const ATTRIBUTE_WARP_SIZE: u32 = 10;
 
@@ -32,6 +32,11 @@ impl Gpu {
         let (api, ordinal) = super::query::locate(identity)?;
         let device = api.device(ordinal)?;
         sink.call("creating a context");
+        // Spinning workers would starve each other where a job has more GPUs than cores. In the
+        // engine's own process the context's settings are the engine's.
+        if !ran_in_process() {
+            let _ = api.sleep_while_waiting(device);
+        }
         api.enter_context(device)?;
         let warp_size = api.attribute(device, ATTRIBUTE_WARP_SIZE).ok();
         // From here on, a failure drops this and so gives the context back.
