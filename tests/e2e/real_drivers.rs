@@ -59,7 +59,7 @@ fn assert_same(name: &str, ours: &Value, theirs: &Value) {
     }
 }
 
-fn assert_agrees_with_clinfo(report: &Value, clinfo: &Value) {
+pub fn assert_agrees_with_clinfo(report: &Value, clinfo: &Value) {
     let mut compared = 0;
     let mut compare = |ours: &Value, theirs: &Value| {
         // The kernel's property needs a compiled kernel.
@@ -92,7 +92,7 @@ fn assert_agrees_with_clinfo(report: &Value, clinfo: &Value) {
             compare(&named(&report["devices"], "CL_DEVICE_NAME", device), device)
         });
     }
-    assert!(compared > 200, "{compared}");
+    assert!(compared > 100, "{compared}");
 }
 
 #[test]

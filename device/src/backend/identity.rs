@@ -28,7 +28,7 @@ impl Marks {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub backend: Backend,
     marks: Marks,
