@@ -61,7 +61,7 @@ impl Selection<'_> {
     /// `RENDERCAPS_SELECTED` for [`ignore_earlier_selection`].
     pub fn variables(&self, inventory: &Inventory) -> Vec<(String, Option<String>)> {
         let mut wanted = vec![(variables::DEVICE, self.device.id.clone())];
-        wanted.extend(inventory.pinning_variables(self.device));
+        wanted.extend(inventory.pinning_variables(&[self.device]));
 
         let mut earlier = changes_in_force();
         let mut changes = BTreeMap::new();

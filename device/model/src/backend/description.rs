@@ -151,10 +151,10 @@ pub(crate) trait Description: Sync {
         &[]
     }
 
-    /// The variables under which its drivers offer only this device, which may be any backend's.
+    /// The variables under which its drivers offer only these devices, which may be any backend's.
     fn pinning_variables(
         &self,
-        _device: &Device,
+        _devices: &[&Device],
         _inventory: &Inventory,
     ) -> Vec<(&'static str, String)> {
         Vec::new()

@@ -120,11 +120,11 @@ impl Inventory {
         backend.description().loader_name(self)
     }
 
-    /// The variables under which another program's drivers offer only this device.
-    pub fn pinning_variables(&self, device: &Device) -> Vec<(&'static str, String)> {
+    /// The variables under which another program's drivers offer only these devices.
+    pub fn pinning_variables(&self, devices: &[&Device]) -> Vec<(&'static str, String)> {
         let mut variables = Vec::new();
         for backend in Backend::ALL {
-            variables.extend(backend.description().pinning_variables(device, self));
+            variables.extend(backend.description().pinning_variables(devices, self));
         }
         variables
     }

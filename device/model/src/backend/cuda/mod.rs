@@ -86,13 +86,16 @@ impl Description for Cuda {
 
     fn pinning_variables(
         &self,
-        device: &Device,
+        devices: &[&Device],
         inventory: &Inventory,
     ) -> Vec<(&'static str, String)> {
-        match visible_name(device, inventory) {
-            Some(name) => vec![(VISIBLE_DEVICES, name)],
-            None => Vec::new(),
+        let mut names = Vec::new();
+        for device in devices.iter().filter(|device| device.maker() == Some(Vendor::Nvidia)) {
+            // A list that lacked one of them would hide it.
+            let Some(name) = visible_name(device, inventory) else { return Vec::new() };
+            names.push(name);
         }
+        if names.is_empty() { Vec::new() } else { vec![(VISIBLE_DEVICES, names.join(","))] }
     }
 
     fn explain(&self, driver: &Driver, inventory: &Inventory) -> Option<Explanation> {

@@ -123,10 +123,10 @@ impl Description for Vulkan {
 
     fn pinning_variables(
         &self,
-        device: &Device,
+        devices: &[&Device],
         inventory: &Inventory,
     ) -> Vec<(&'static str, String)> {
-        pinning::variables(&[device], inventory)
+        pinning::variables(devices, inventory)
     }
 
     fn explain(&self, driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
