@@ -165,3 +165,34 @@ fn of_two_layers_that_conflict_one_stays() {
     assert_contains!(finding["message"], "The layers VK_LAYER_overlay and VK_LAYER_recorder ");
     assert_eq!(names_of(&machine.cured_by(&commands(finding)[0]), "layer").len(), 2);
 }
+
+#[test]
+fn a_driver_whose_error_makes_the_loader_hide_all_devices_costs_no_gpu() {
+    let machine = machine_with_vulkan!();
+    let initialization_failed = Action::Fail(-3);
+    machine
+        .vulkan_driver("bad", driver([]).with("vkEnumeratePhysicalDevices", initialization_failed));
+    assert_eq!(machine.unredacted(&[])["findings"], json!([]));
+
+    machine.vulkan_driver("good", driver([card("Card", 1)]));
+    let report = machine.unredacted(&[]);
+    assert_eq!(device_names(&report), ["Card"]);
+    // A recent loader passes over such a driver, and then there is nothing to mend.
+    if machine.example("test-engine", &["vulkan", "open-first"]).status == 0 {
+        assert_eq!(report["findings"], json!([]));
+        return;
+    }
+    let finding = the_error(&report);
+    assert_contains!(finding["evidence"], "hides every driver's devices");
+    assert_eq!(device_names(&machine.cured_by(&commands(finding)[0])), ["Card"]);
+    assert_kept_out(&machine, "bad.json");
+}
+
+#[test]
+fn a_loader_that_crashes_with_no_driver_is_blamed_itself() {
+    let machine = machine_with_vulkan!();
+    machine.vulkan_driver("good", driver([card("Card", 1)]));
+    machine.library(super::LOADER, driver([]).with("load", Action::Crash));
+    let report = machine.unredacted(&[]);
+    assert_contains!(the_error(&report)["message"], "libvulkan.so.1 crashed");
+}

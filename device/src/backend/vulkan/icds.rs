@@ -7,11 +7,14 @@ use rendercaps_model::backend::vulkan::findings::is_nvidias;
 use rendercaps_model::{LoadFault, Version};
 use serde::{Deserialize, Serialize};
 
+use super::instance::failed;
 use super::manifests;
+use crate::driver_error::DriverError;
 use crate::library::{Library, LoadError};
 use crate::worker::Sink;
 
 const LOOKUP: &str = "vk_icdGetInstanceProcAddr";
+const ENUMERATE: &str = "vkEnumeratePhysicalDevices";
 const NEGOTIATE: &str = "vk_icdNegotiateLoaderICDInterfaceVersion";
 /// The first version of the interface between loader and driver that has Vulkan 1.1.
 const INTERFACE: u32 = 5;
@@ -19,7 +22,7 @@ const INTERFACE: u32 = 5;
 const EGL: &str = "libEGL.so.1";
 
 /// What became of one manifest's driver.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Icd {
     pub manifest: String,
     /// The file that was loaded.
@@ -27,6 +30,8 @@ pub(super) struct Icd {
     pub problem: Option<LoadError>,
     /// The positions of its devices among the loader's.
     pub devices: Vec<usize>,
+    /// Its error when it is asked for its devices. It is asked only if the loader offers none.
+    pub refusal: Option<DriverError>,
 }
 
 /// What tells the devices of different drivers apart: the vendor's and the device's id, and the name.
@@ -43,7 +48,7 @@ pub(super) fn inspect(
     let mut kept = Vec::new();
     for manifest in manifests::drivers(version_of(entry)) {
         let Ok(name) = manifest.library else { continue };
-        let mut icd = Icd { manifest: manifest.file, path: None, problem: None, devices: vec![] };
+        let mut icd = Icd { manifest: manifest.file, ..Icd::default() };
         let held = Library::already_loaded(&name);
         match start(&name, held, &mut icd, sink) {
             Ok(own_entry) if held.is_some() => {
@@ -56,6 +61,12 @@ pub(super) fn inspect(
     }
 
     let Some(instance) = instance else { return icds };
+    if devices.is_empty() {
+        for (_, position, own_entry) in kept {
+            icds[position].refusal = models_of(&own_entry, sink).err();
+        }
+        return icds;
+    }
     let mut unclaimed: Vec<(usize, Model)> =
         devices.iter().map(|&device| model_of(instance, device)).enumerate().collect();
     // The last driver gets the devices that are left, without being asked. NVIDIA's is put there,
@@ -66,7 +77,7 @@ pub(super) fn inspect(
         if unclaimed.is_empty() {
             break;
         }
-        for own in models_of(&own_entry, sink) {
+        for own in models_of(&own_entry, sink).unwrap_or_default() {
             if let Some(found) = unclaimed.iter().position(|(_, model)| *model == own) {
                 icds[position].devices.push(unclaimed.remove(found).0);
             }
@@ -142,16 +153,18 @@ fn model_of(instance: &ash::Instance, device: vk::PhysicalDevice) -> Model {
 }
 
 /// The devices that a driver offers in an instance of its own.
-fn models_of(driver: &ash::Entry, sink: &mut Sink) -> Vec<Model> {
+fn models_of(driver: &ash::Entry, sink: &mut Sink) -> Result<Vec<Model>, DriverError> {
     sink.call("vkCreateInstance");
     let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_0);
     let request = vk::InstanceCreateInfo::default().application_info(&application);
     // SAFETY: the request is valid, and nothing of the instance is used after it is destroyed.
     unsafe {
-        let Ok(instance) = driver.create_instance(&request, None) else { return Vec::new() };
-        sink.call("vkEnumeratePhysicalDevices");
-        let devices = instance.enumerate_physical_devices().unwrap_or_default();
-        let models = devices.into_iter().map(|device| model_of(&instance, device)).collect();
+        let Ok(instance) = driver.create_instance(&request, None) else { return Ok(Vec::new()) };
+        sink.call(ENUMERATE);
+        let models = match instance.enumerate_physical_devices() {
+            Ok(devices) => Ok(devices.into_iter().map(|it| model_of(&instance, it)).collect()),
+            Err(code) => Err(failed(ENUMERATE, code)),
+        };
         sink.call("vkDestroyInstance");
         instance.destroy_instance(None);
         models

@@ -1,6 +1,8 @@
 //! In the host: probes Vulkan with one worker that loads every driver and layer, as an application
 //! would, and takes them apart only if that fails.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rendercaps_model::{
     Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, Version,
 };
@@ -23,7 +25,41 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     }
     crew.wait(|| together.awaited_as("Vulkan"));
     let (answers, ending) = together.finish()?;
-    Ok(assemble(crew, answers, &ending))
+    complete(crew, answers, &ending)
+}
+
+/// Older loaders offer no device at all if one driver answers with an error, as some do that lack
+/// their hardware. So if that may have happened, the others are asked again without it.
+fn complete(crew: &Crew, together: Answers, ending: &Ending) -> Result<Inventory, WorkerError> {
+    let mut refusals = BTreeMap::new();
+    for icd in &together.icds {
+        refusals.extend(icd.refusal.clone().map(|error| (icd.manifest.clone(), error)));
+    }
+    if refusals.is_empty() || !crew.launcher.is_isolated() {
+        return Ok(assemble(crew, together, ending));
+    }
+    let parts = Parts::registered_with(&together.loader);
+    let mut others: Vec<&Driver> = parts.drivers.iter().chain(&parts.layers).collect();
+    others.retain(|row| !refusals.contains_key(&row.name));
+    let mut worker = parts.start_with(crew, &others)?;
+    crew.wait(|| worker.awaited_as("Vulkan"));
+    let (again, second_ending) = worker.finish()?;
+    if again.devices.is_empty() {
+        return Ok(assemble(crew, together, ending));
+    }
+
+    let mut found = assemble(crew, again, &second_ending);
+    let hidden: BTreeSet<String> =
+        found.devices.iter().filter_map(|it| it.driver.clone()).collect();
+    for driver in &mut found.drivers {
+        if let Some(error) = refusals.get(&driver.name) {
+            driver.message = format!("{error}, for which this loader hides every driver's devices");
+            driver.conflicts_with = hidden.iter().cloned().collect();
+        } else if hidden.contains(&driver.name) {
+            driver.conflicts_with = refusals.keys().cloned().collect();
+        }
+    }
+    Ok(found)
 }
 
 /// The rows of the drivers and layers, as far as their manifests fill them.
@@ -36,7 +72,7 @@ impl Parts {
     fn registered_with(loader: &Driver) -> Self {
         let version = loader.version.as_deref().and_then(Version::find);
         let mut parts = Self { drivers: Vec::new(), layers: Vec::new() };
-        if matches!(loader.status, DriverStatus::Absent) {
+        if loader.status == DriverStatus::Absent {
             return parts;
         }
         for manifest in manifests::drivers(version) {
@@ -60,6 +96,14 @@ impl Parts {
         }
         parts
     }
+
+    /// Starts a worker that loads exactly these drivers and layers.
+    fn start_with(&self, crew: &Crew, kept: &[&Driver]) -> Result<Worker<Answers>, WorkerError> {
+        let variables = admit::exactly(kept, &self.layers);
+        let variables: Vec<(&str, &str)> =
+            variables.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        start(crew, &variables)
+    }
 }
 
 impl Loader for Parts {
@@ -77,10 +121,7 @@ impl Loader for Parts {
         let Load::Only(parts) = load else { return start(crew, &[]) };
         let all: Vec<&Driver> = self.drivers.iter().chain(&self.layers).collect();
         let kept: Vec<&Driver> = parts.iter().map(|&part| all[part]).collect();
-        let variables = admit::exactly(&kept, &self.layers);
-        let variables: Vec<(&str, &str)> =
-            variables.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-        start(crew, &variables)
+        self.start_with(crew, &kept)
     }
 
     fn offer(answers: &Answers) -> Offer {
@@ -95,9 +136,9 @@ impl Loader for Parts {
 }
 
 fn isolate(crew: &Crew, parts: Parts, together: Worker<Answers>) -> Result<Inventory, WorkerError> {
-    let mut bare = Loader::start(&parts, crew, &Load::Only(Vec::new()))?;
+    let mut bare = parts.start_with(crew, &[])?;
     let (alone, evidence) = match search(crew, &parts, together)? {
-        Searched::Needlessly(answers, ending) => return Ok(assemble(crew, answers, &ending)),
+        Searched::Needlessly(answers, ending) => return complete(crew, answers, &ending),
         Searched::Isolated(alone, evidence) => (alone, evidence),
     };
     crew.wait(|| bare.awaited_as("Vulkan"));
