@@ -42,6 +42,7 @@ pub fn function(name: &str) -> Option<*const ()> {
         "vkCreateComputePipelines" => create_pipeline as _,
         "vkUpdateDescriptorSets" => update_sets as _,
         "vkCmdPushConstants" => push_constants as _,
+        "vkQueueWaitIdle" => wait as _,
         "vkCmdDispatch" => dispatch as _,
         "vkCmdCopyBuffer" => copy as _,
         "vkCreateCommandPool"
@@ -58,7 +59,6 @@ pub fn function(name: &str) -> Option<*const ()> {
         | "vkEndCommandBuffer"
         | "vkFreeMemory"
         | "vkQueueSubmit"
-        | "vkQueueWaitIdle"
         | "vkResetFences"
         | "vkWaitForFences" => succeed as _,
         _ if name.starts_with("vkDestroy") && !name.ends_with("EXT") => succeed as _,
@@ -134,7 +134,11 @@ extern "C" fn allocate_memory(
     made: &mut *mut u32,
 ) -> vk::Result {
     *made = kernels::allocate(wanted.allocation_size as usize);
-    vk::Result::SUCCESS
+    result_of("vkAllocateMemory")
+}
+
+extern "C" fn wait() -> vk::Result {
+    result_of("vkQueueWaitIdle")
 }
 
 extern "C" fn bind_memory(
