@@ -43,8 +43,8 @@ pub use rendercaps_model::{
     Backend, ChoiceError, ConditionError, Controller, Device, DeviceNode, Driver, DriverRole,
     DriverStatus, Finding, Inventory, Judgement, Kind, Listing, LoadFault, Obstacle, Opens, Origin,
     PciAddress, Platform, Properties, Refusal, RefusalCode, Requirements, Row, Rules, RulesError,
-    SavedChoice, SavedChoiceError, Severity, System, Trial, TrialOutcome, UnknownName, Value,
-    Vendor, Verdict, View, Workers, diagnose,
+    Sandbox, SavedChoice, SavedChoiceError, Severity, System, Trial, TrialOutcome, UnknownName,
+    Value, Vendor, Verdict, View, Workers, diagnose,
 };
 pub use rendercaps_report::{Change, FORMAT_VERSION, ReadError, Report, diff, read, read_file};
 

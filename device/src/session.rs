@@ -99,7 +99,7 @@ impl std::fmt::Display for PassedOver {
         let reasons: Vec<String> = match (&self.why, views.first()) {
             (WhyPassedOver::Failed(error), _) => vec![error.to_string()],
             (_, Some(best)) => best.refusals.iter().map(ToString::to_string).collect(),
-            (_, None) => findings.iter().map(|finding| finding.message.clone()).collect(),
+            (_, None) => findings.iter().map(ToString::to_string).collect(),
         };
         write!(formatter, "{name}: {}", reasons.join("; "))
     }

@@ -3,11 +3,11 @@
 mod group;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use rendercaps::display::ShownVerdict;
-use rendercaps::display::size;
-use rendercaps::{Device, FORMAT_VERSION, Severity};
+use rendercaps::display::{Shown, ShownVerdict, size};
+use rendercaps::{Device, FORMAT_VERSION, Finding};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ use super::arguments::Filter;
 use super::fleet::{Fleet, Machine};
 use super::output::{self, STRONG};
 use super::table::{self, Column};
-use super::{Answer, Common, Error, note};
+use super::{Answer, Common, Error, doctor, note};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -103,14 +103,20 @@ fn list(
 ) -> Result<Answer, Error> {
     let fleet = Fleet::new(common, &arguments.from, arguments.filter.requirements()?);
     let with_properties = common.is_json() && !arguments.group;
-    let (any_usable, any_error) = (Cell::new(false), Cell::new(false));
+    let any_usable = Cell::new(false);
+    let shows_absences = arguments.all && !arguments.group && !common.is_json();
     let machines = fleet.map(|machine| {
-        let has_error = machine.source.is_none()
-            && machine.shown.findings.iter().any(|finding| finding.severity == Severity::Error);
-        (has_error, rows(machine, arguments.all, with_properties))
+        let absences = if shows_absences { absences(&machine) } else { String::new() };
+        let findings =
+            if arguments.from.len() > 1 { Vec::new() } else { machine.shown.findings.clone() };
+        (findings, absences, rows(machine, arguments.all, with_properties))
     })?;
-    let rows =
-        machines.inspect(|(has_error, _)| any_error.set(*has_error)).flat_map(|(_, rows)| rows);
+    let (mut findings, mut absences) = (Vec::new(), String::new());
+    let rows = machines.flat_map(|(its_findings, its_absences, rows)| {
+        findings.extend(its_findings);
+        absences += &its_absences;
+        rows
+    });
     let rows = rows.inspect(|row| any_usable.set(any_usable.get() || row.verdict.usable));
     if with_properties {
         let document =
@@ -121,13 +127,38 @@ fn list(
     } else {
         print(common, &rows.collect::<Vec<_>>())?;
     }
+    if !absences.is_empty() {
+        output::print_styled(&format!("\n{STRONG}Missing or broken:{STRONG:#}\n{absences}"))?;
+    }
     if !any_usable.get() && !arguments.all && !common.is_json() {
         note(common, "no device is usable; `rendercaps list --all` says why");
     }
-    if any_error.get() && !common.is_json() {
-        note(common, "a driver failed or a GPU is missing; `rendercaps doctor` says why");
+    if !common.is_json() {
+        doctor::point_to(common, &findings);
     }
     Ok(fleet.answer(any_usable.get()))
+}
+
+/// What has no row: the findings about GPUs that are missing or broken, and empty platforms.
+fn absences(Machine { source, shown }: &Machine) -> String {
+    let Shown { inventory, findings, .. } = shown;
+    let source = source.as_ref().map_or(String::new(), |source| format!("{source}  "));
+    let addresses: HashSet<String> =
+        inventory.system.controllers.iter().map(|gpu| gpu.pci.to_string()).collect();
+    let is_told = |finding: &&Finding| {
+        finding.costs_a_device() || finding.devices.iter().any(|it| addresses.contains(it))
+    };
+    let mut lines: Vec<String> = findings.iter().filter(is_told).map(Finding::to_string).collect();
+
+    let in_use: HashSet<usize> = inventory.devices.iter().filter_map(|it| it.platform).collect();
+    for (position, platform) in inventory.platforms.iter().enumerate() {
+        let line =
+            format!("The platform {} has no device.", platform.name().unwrap_or("with no name"));
+        if !in_use.contains(&position) && !lines.iter().any(|told| told.ends_with(&line)) {
+            lines.push(line);
+        }
+    }
+    lines.iter().map(|line| output::wrapped("", 2, &format!("{source}{line}"))).collect()
 }
 
 fn rows(Machine { source, shown }: Machine, all: bool, with_properties: bool) -> Vec<Row> {

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use textwrap::core::Word;
 
 pub use super::file::write_file;
 use super::{Common, Error};
@@ -54,15 +55,27 @@ pub fn width() -> Option<u16> {
 }
 
 /// Lines of `text` that begin with `first`, and after that with as many blanks as `hanging`.
+/// A command between backticks stays on one line, so that it can be copied.
 pub fn wrapped(first: &str, hanging: usize, text: &str) -> String {
     let Some(width) = width() else { return format!("{first}{text}\n") };
     let blanks = " ".repeat(hanging);
-    let options =
-        textwrap::Options::new(width.into()).initial_indent(first).subsequent_indent(&blanks);
-    textwrap::fill(
-        text,
-        options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation),
-    ) + "\n"
+    let options = textwrap::Options::new(width.into())
+        .initial_indent(first)
+        .subsequent_indent(&blanks)
+        .break_words(false)
+        .word_separator(textwrap::WordSeparator::Custom(words))
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text, options) + "\n"
+}
+
+/// Splits after each blank that is not between backticks.
+fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let mut is_in_a_command = false;
+    let ends_a_word = move |character| {
+        is_in_a_command ^= character == '`';
+        character == ' ' && !is_in_a_command
+    };
+    Box::new(line.split_inclusive(ends_a_word).map(Word::from))
 }
 
 /// Shows on a terminal what is being waited for. It appears with its first message.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::arguments::Measuring;
 use super::output::{self, STRONG, Spinner};
-use super::{Answer, Common, Error, input, note};
+use super::{Answer, Common, Error, doctor, input, note};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -50,12 +50,13 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
     rendercaps::ignore_earlier_selection();
     let inventory = input::probe(common)?;
     let spinner = Spinner::new(common);
-    let selection = arguments
-        .measuring
-        .benchmark(&spinner)
-        .force(arguments.force)
-        .select(&requirements.judge(&inventory))?;
+    let listing = requirements.judge(&inventory);
+    let selection =
+        arguments.measuring.benchmark(&spinner).force(arguments.force).select(&listing)?;
     drop(spinner);
+    if !common.is_json() {
+        doctor::point_to(common, &rendercaps::diagnose(&listing));
+    }
 
     let (mut device, mut why, mut redactor) =
         (selection.device.clone(), selection.why.clone(), Redactor::new(common.redact()));

@@ -1,6 +1,6 @@
 //! Words a fix for the system that a report is from, which need not be the one that reads it.
 
-use crate::data::{Sandbox, System};
+use crate::data::{Sandbox, System, Vendor};
 use crate::text::shell_word;
 
 /// Says which of the driver's libraries NVIDIA's container runtime puts into a container.
@@ -29,6 +29,20 @@ enum Family {
     Arch,
 }
 
+impl Vendor {
+    /// Its name as it stands in a sentence.
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Nvidia => "NVIDIA",
+            Self::Amd => "AMD",
+            Self::Intel => "Intel",
+            Self::Apple => "Apple",
+            Self::Arm => "Arm",
+            Self::Qualcomm => "Qualcomm",
+        }
+    }
+}
+
 impl System {
     /// Whether the report says that it is from `linux`, `windows` or `macos`.
     pub(crate) fn is_on(&self, os: &str) -> bool {
@@ -55,9 +69,35 @@ impl System {
         })
     }
 
+    pub(crate) fn is_ubuntu(&self) -> bool {
+        self.family() == Some(Family::Ubuntu)
+    }
+
     /// `sudo ` where a command needs it. Containers seldom have it, and are set up as root.
     pub(crate) fn sudo(&self) -> &'static str {
         if self.container == Some(true) { "" } else { "sudo " }
+    }
+
+    /// The start of a sentence with a command that a sandbox cannot run.
+    pub(crate) fn run_on_the_host(&self) -> &'static str {
+        if self.is_sandboxed() { "On the host, run" } else { "Run" }
+    }
+
+    /// What to do about a driver that is installed and broken.
+    pub(crate) fn how_to_renew_driver(&self, maker: Option<Vendor>) -> String {
+        let is_the_hosts = maker == Some(Vendor::Nvidia);
+        match self.sandbox {
+            _ if self.is_on("macos") => "Update macOS, which the driver is part of.",
+            _ if is_the_hosts && self.wsl == Some(true) => "Update NVIDIA's driver in Windows.",
+            _ if is_the_hosts && self.is_sandboxed() => {
+                "The driver is the host's: update it there."
+            }
+            Some(Sandbox::Flatpak) => "Run `flatpak update` on the host.",
+            Some(Sandbox::Snap) => "Run `sudo snap refresh` on the host.",
+            _ if self.is_sandboxed() => "Use an image with another version of it.",
+            _ => "Update the driver, or go back to a version that worked.",
+        }
+        .to_owned()
     }
 
     /// A whole sentence. NVIDIA's driver has [one of its own](Self::how_to_get_nvidias_driver).

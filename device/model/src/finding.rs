@@ -1,14 +1,22 @@
 //! A problem with its evidence and its fix, and the examination in which problems are collected.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
-use crate::data::{Controller, Inventory, Vendor, named_enum};
+use crate::data::{Backend, Controller, Inventory, System, Vendor, named_enum};
 use crate::text::printable;
+
+/// The code for a GPU whose absence has no code of its own.
+pub(crate) const NOT_OFFERED: &str = "gpu-not-offered";
+/// The code for a failed trial whose cause has no code of its own.
+pub(crate) const TRIAL_FAILED: &str = "trial-failed";
 
 named_enum! {
     /// How much a finding matters.
     Severity {
-        /// A driver failed, or a GPU that is present is offered by no backend.
+        /// A driver crashed, hung, or failed with its hardware present, or this process cannot use
+        /// a GPU that it is meant to have.
         Error = "error",
         /// Something is set up wrongly, and may cost a device.
         Warning = "warning",
@@ -36,8 +44,27 @@ pub struct Finding {
     pub devices: Vec<String>,
 }
 
+impl Finding {
+    /// Whether it says why a device is missing or broken, and not only that the caller's own
+    /// requirements or choice refuse one.
+    pub fn costs_a_device(&self) -> bool {
+        match self.code {
+            "requirements-not-met" | "device-variable-unmatched" => false,
+            "gpu-withheld" | "device-unusable" | "platform-empty" => true,
+            _ => self.severity == Severity::Error,
+        }
+    }
+}
+
+/// One line, such as `error node-permission: The …`.
+impl std::fmt::Display for Finding {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} {}: {}", self.severity, self.code, self.message)
+    }
+}
+
 /// A cause and its cure. How much it matters, and to which GPUs, is decided by whoever asked.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Explanation {
     pub code: &'static str,
     /// Whole sentences that name no single GPU, so that equal causes fold into one finding.
@@ -55,11 +82,31 @@ impl Explanation {
         self.evidence.extend(lines);
         self
     }
+
+    /// Both the kernel and a maker's management library can show this.
+    pub fn off_the_bus(system: &System) -> Self {
+        let fix = format!(
+            "{} `sudo dmesg` for the kernel's account, then power the machine off and on. If it happens again, check the card's seat, power and cooling.",
+            system.run_on_the_host()
+        );
+        Self::new("gpu-off-the-bus", "The GPU has fallen off the PCI bus.", fix)
+    }
+
+    /// Both the device nodes and a maker's management library can show this.
+    pub fn container_lost_its_gpus() -> Self {
+        Self::new(
+            "node-blocked",
+            "This container has the device nodes, but has lost the right to open them, as happens when the host's systemd reloads its units.",
+            "Restart the container. To keep it from happening again, pass the GPUs in through CDI, or name each of their nodes with `--device`.",
+        )
+    }
 }
 
 /// Why a backend does not offer a GPU. Of several backends' answers, the earliest variant is told.
 #[derive(Clone, Debug)]
 pub(crate) enum Absence {
+    /// Its runtime leaves the GPU out by design, and nothing is wrong.
+    Intended(Explanation),
     /// Its runtime is installed, and a known fault or setting keeps it from the GPU.
     Obstructed(Explanation),
     /// Its runtime is installed, but dropped this model or never had it.
@@ -70,11 +117,27 @@ pub(crate) enum Absence {
     NotInstalled(Explanation),
 }
 
+impl Absence {
+    pub fn precedence(&self) -> u8 {
+        match self {
+            Self::Intended(_) => 0,
+            Self::Obstructed(_) => 1,
+            Self::Unsupported(_) => 2,
+            Self::Unexplained(_) => 3,
+            Self::NotInstalled(_) => 4,
+        }
+    }
+}
+
 /// What the checks look at, and where they leave what they find.
 pub(crate) struct Examination<'a> {
     pub inventory: &'a Inventory,
-    /// The GPUs on the PCI bus that no backend offers.
+    /// The GPUs on the PCI bus that no compute API offers.
     pub missing: Vec<&'a Controller>,
+    /// Those of them that nobody has withheld from this process.
+    pub meant: Vec<&'a Controller>,
+    /// The backends that the user has named, and so wants to hear about.
+    pub asked_for: Vec<Backend>,
     pub findings: Vec<Finding>,
 }
 
@@ -89,11 +152,13 @@ impl Examination<'_> {
         fix: String,
     ) -> &mut Finding {
         let safe = |text: &String| printable(text).into_owned();
+        let mut seen = HashSet::new();
+        let evidence = evidence.iter().filter(|line| !line.is_empty() && seen.insert(*line));
         self.findings.push_mut(Finding {
             code,
             severity,
             message: safe(&message),
-            evidence: evidence.iter().filter(|line| !line.is_empty()).map(safe).collect(),
+            evidence: evidence.map(safe).collect(),
             fix: safe(&fix),
             devices: Vec::new(),
         })
@@ -105,28 +170,17 @@ impl Examination<'_> {
         self.report(severity, code, message, evidence, fix)
     }
 
-    /// Reports `variable` if it is set, as one that hides the devices of `whose` that it does not name.
-    pub fn report_hiding_variable(&mut self, severity: Severity, variable: &str, whose: &str) {
-        let Some(value) = self.inventory.system.variables.get(variable) else { return };
-        let message = if value.trim().is_empty() {
-            format!(
-                "{variable} is set but empty, which is not the same as unset: it hides every {whose} device."
-            )
-        } else {
-            format!("{variable} is set, and hides the {whose} devices that it does not name.")
-        };
-        let evidence = vec![format!("{variable}={value}")];
-        let fix = format!(
-            "Run `unset {variable}`, and remove it from the profile or job script that sets it."
-        );
-        self.report(severity, "variable-hides-devices", message, evidence, fix);
+    /// Takes back the findings with this code and message, to tell them in another way.
+    pub fn withdraw(&mut self, code: &str, message: &str) -> Vec<Finding> {
+        let message = printable(message);
+        self.findings.extract_if(.., |it| it.code == code && it.message == message).collect()
+    }
+
+    pub fn asks_for(&self, backend: Backend) -> bool {
+        self.asked_for.contains(&backend)
     }
 
     pub fn is_missing(&self, vendor: Vendor) -> bool {
         self.missing.iter().any(|controller| controller.maker() == Some(vendor))
-    }
-
-    pub fn is_on(&self, os: &str) -> bool {
-        self.inventory.system.os.as_deref() == Some(os)
     }
 }

@@ -39,10 +39,11 @@ impl Opens<Session> for Inventory {
     }
 
     fn open_choice(listing: &Listing, which: Option<&str>) -> Result<Session, OpenError> {
-        let Some(which) = which.map(str::to_owned).or_else(device_in_environment) else {
-            return first::open_first(listing);
+        let chosen = match (which, device_in_environment()) {
+            (Some(which), _) => listing.choose(which)?,
+            (None, Some(value)) => listing.choose_by_variable(&value)?,
+            (None, None) => return first::open_first(listing),
         };
-        let chosen = listing.choose(&which)?;
         let others =
             listing.views_of(chosen).filter(|view| view.is_usable() && view.device.id != chosen.id);
         open_hardware(listing, chosen, others.map(|view| view.device))

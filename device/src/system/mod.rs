@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod cgroup;
 #[cfg(target_os = "linux")]
+mod confinement;
+#[cfg(target_os = "linux")]
 pub(crate) mod linux;
 pub(crate) mod load;
 pub(crate) mod variables;

@@ -19,5 +19,10 @@ export! {
     fn nvmlDeviceGetUtilizationRates(handle: usize, gpu_and_memory: *mut [u32; 2]) {
         DESCRIPTION.utilization.get(handle - 1).map_or(NOT_SUPPORTED, |&percent| put(gpu_and_memory, [percent, 0]))
     }
+    fn nvmlDeviceGetMigMode(handle: usize, current: *mut u32, pending: *mut u32) {
+        let mode = DESCRIPTION.cuda_devices[handle - 1].mig.into();
+        put(current, mode) | put(pending, mode)
+    }
+    fn nvmlDeviceGetPersistenceMode(handle: usize, mode: *mut u32) { put(mode, (!DESCRIPTION.cuda_devices[handle - 1].not_persistent).into()) }
     fn nvmlDeviceGetDisplayActive(handle: usize, active: *mut u32) { put(active, DESCRIPTION.cuda_devices[handle - 1].display.into()) }
 }

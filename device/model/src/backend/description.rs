@@ -1,6 +1,8 @@
 //! What shared code may ask about an API. Each backend answers in neutral terms.
 
-use crate::data::{Controller, Device, Driver, Inventory, Platform, Vendor};
+use crate::data::{
+    Controller, Device, Driver, DriverStatus, Inventory, LoadFault, Platform, System, Vendor,
+};
 use crate::fact::{Fact, Observed};
 use crate::finding::{Absence, Examination, Explanation};
 use crate::property::Property;
@@ -55,6 +57,22 @@ pub(crate) trait Description: Sync {
     /// Whether it could offer a GPU of this maker.
     fn reaches(&self, _maker: Option<Vendor>) -> bool {
         true
+    }
+
+    /// False for a graphics API. A GPU that only such an API offers still lacks a compute runtime.
+    fn is_for_compute(&self) -> bool {
+        true
+    }
+
+    /// Whether its maker's other APIs are built on it, so that what stops it stops them too.
+    fn is_foundation(&self) -> bool {
+        false
+    }
+
+    /// Whether a driver's library is really there, working or not.
+    fn is_installed(&self, driver: &Driver) -> bool {
+        driver.status != DriverStatus::Absent
+            && driver.load_fault != Some(LoadFault::MissingLibrary)
     }
 
     /// Its property tables.
@@ -165,10 +183,25 @@ pub(crate) trait Description: Sync {
         &[]
     }
 
+    /// False if one of those variables is set, but has no effect as things stand.
+    fn obeys(&self, _variable: &str, _system: &System) -> bool {
+        true
+    }
+
     /// Why it does not offer a GPU that it [reaches](Self::reaches). It is asked only once the GPU
     /// is known to be meant for this process, with a kernel driver and open nodes, and with no
     /// driver of its maker that failed.
     fn why_not_offered(&self, _gpu: &Controller, _inventory: &Inventory) -> Option<Absence> {
+        None
+    }
+
+    /// Why one of its platforms has no device, if that is known and no missing GPU tells it.
+    fn explain_empty(&self, _platform: &Platform, _inventory: &Inventory) -> Option<Explanation> {
+        None
+    }
+
+    /// What to do about a device that fails the default condition on `fact`.
+    fn how_to_meet(&self, _fact: &str, _system: &System) -> Option<String> {
         None
     }
 

@@ -1,66 +1,109 @@
-//! Devices that a rule refuses or whose answers cannot be true, and reports that are cut short.
+//! Devices that the user's own rules, conditions or choice refuse, answers that cannot be true,
+//! and reports that are cut short.
 
-use crate::data::Device;
-use crate::finding::{Examination, Severity};
-use crate::judge::Listing;
+use super::{fold, usable};
+use crate::data::{Backend, Device, DriverStatus, Origin};
+use crate::finding::{Examination, Explanation, Severity};
+use crate::judge::{ChoiceError, DEVICE_VARIABLE, Listing};
 use crate::text::size;
 
 pub(super) fn check(examination: &mut Examination, listing: &Listing) {
-    if examination.inventory.truncated {
-        let message =
-            "The report is cut short, so devices and facts may be missing from it.".to_owned();
-        let fix = "Ask for the whole report as an attachment: `rendercaps report --format json -o report.json`.".to_owned();
-        examination.report(
-            Severity::Warning,
+    let inventory = examination.inventory;
+    // Another tool stops where a driver crashes it, and the crash has a finding of its own.
+    let was_crashed = inventory.origin != Origin::Rendercaps
+        && inventory.drivers.iter().any(|driver| driver.status == DriverStatus::Crashed);
+    if inventory.truncated && !was_crashed {
+        let cause = Explanation::new(
             "report-truncated",
-            message,
-            vec!["it stops before its end".to_owned()],
-            fix,
+            "The report is cut short, so devices and facts may be missing from it.",
+            "Ask for the whole report as an attachment: `rendercaps report --format json -o report.json`.",
         );
+        let evidence = "it stops before its end".to_owned();
+        examination.tell(Severity::Warning, cause.with_evidence([evidence]));
     }
-    for verdict in listing.verdicts() {
-        let Device { id, name, .. } = verdict.device;
-        for rule in &verdict.denied_by {
-            let message =
-                format!("{name} ({id}) is refused by the rule {}: {}.", rule.id, rule.reason);
-            let fix = format!(
-                "Use another device or driver. To use this one anyway, give `--rules` a file with an `[[allow]]` rule that has `when = \"id={id}\"`."
-            );
-            examination
-                .report(
-                    Severity::Note,
-                    "device-denied",
-                    message,
-                    vec![rule.reference.clone().unwrap_or_else(|| format!("rule {}", rule.id))],
-                    fix,
-                )
-                .devices = vec![id.clone()];
-        }
-        let evidence = contradictions(verdict.device);
-        if !evidence.is_empty() {
-            let message = format!(
-                "The driver's answers about {name} ({id}) cannot all be true: {}.",
-                evidence[0]
-            );
-            let fix = "Update the driver. Until then, trust the smaller limit.".to_owned();
-            examination
-                .report(Severity::Warning, "contradictory-answers", message, evidence, fix)
-                .devices = vec![id.clone()];
-        }
-    }
+    check_rules(examination, listing);
+    check_answers(examination);
     check_requirements(examination, listing);
+    check_device_variable(examination, listing);
+}
+
+fn check_rules(examination: &mut Examination, listing: &Listing) {
+    let mut keyed = Vec::new();
+    for verdict in listing.verdicts() {
+        for rule in &verdict.denied_by {
+            keyed.push(((&rule.id, &rule.reason, &rule.reference), verdict.device));
+        }
+    }
+    for ((rule, reason, reference), devices) in fold(keyed) {
+        let ids: Vec<&str> = devices.iter().map(|device| device.id.as_str()).collect();
+        let fix = format!(
+            "Use another device or driver. To overrule it, give `--rules` a file with an `[[allow]]` rule that has `when = \"id={}\"`.",
+            ids.join("|")
+        );
+        let message = format!("is refused by the rule {rule}: {reason}.");
+        let evidence = reference.clone().unwrap_or_else(|| format!("rule {rule}"));
+        let cause = Explanation::new("device-denied", message, fix).with_evidence([evidence]);
+        usable::report(examination, Severity::Note, &devices, cause);
+    }
+}
+
+fn check_answers(examination: &mut Examination) {
+    let devices = &examination.inventory.devices;
+    for (found, devices) in fold(devices.iter().map(|device| (contradictions(device), device))) {
+        let Some(first) = found.first() else { continue };
+        let message = format!("has answers from its driver that cannot all be true: {first}.");
+        let fix = "Update the driver. Until then, trust the smaller limit.";
+        let cause = Explanation::new("contradictory-answers", message, fix).with_evidence(found);
+        usable::report(examination, Severity::Warning, &devices, cause);
+    }
 }
 
 /// An engine that refuses every device has a problem, however healthy the machine is.
 fn check_requirements(examination: &mut Examination, listing: &Listing) {
-    if listing.expect_usable().is_ok() || listing.judgement().is_none() {
+    if listing.usable().next().is_some() || listing.judgement().is_none() {
         return;
     }
+    let mut evidence = listing.described();
+    let mut fix = "Use a machine with a device that does, or lower the requirements.".to_owned();
+    for gpu in &examination.missing {
+        evidence.push(format!("{} ({}): no compute API offers it", gpu.pci, super::gpu_name(gpu)));
+    }
+    if !examination.missing.is_empty() {
+        fix.insert_str(0, "A GPU that is not offered might: its own finding says why it is not. ");
+    }
     let message = "No device meets the requirements.".to_owned();
-    let fix = "Use a machine with a device that does, or lower the requirements.".to_owned();
-    examination
-        .report(Severity::Error, "requirements-not-met", message, listing.described(), fix)
-        .devices = listing.verdicts().iter().map(|verdict| verdict.device.id.clone()).collect();
+    examination.report(Severity::Error, "requirements-not-met", message, evidence, fix).devices =
+        listing.verdicts().iter().map(|verdict| verdict.device.id.clone()).collect();
+}
+
+fn check_device_variable(examination: &mut Examination, listing: &Listing) {
+    let inventory = examination.inventory;
+    let system = &inventory.system;
+    let Some(which) = system.variables.get(DEVICE_VARIABLE) else { return };
+    // It may name a device of a backend that was left out.
+    let backend = which.split(':').next().and_then(Backend::from_name);
+    let may_be_unseen = match backend {
+        Some(backend) => !inventory.backends.contains(&backend),
+        None => !Backend::CORE.iter().all(|backend| inventory.backends.contains(backend)),
+    };
+    if which.trim().is_empty() || may_be_unseen || inventory.truncated {
+        return;
+    }
+    let problem = match listing.look_up(which) {
+        Ok(_) => return,
+        Err(ChoiceError::Ambiguous { .. }) => "several devices",
+        Err(ChoiceError::Unusable { .. }) => "a device that is not usable",
+        Err(_) => "no device of this machine",
+    };
+    let cause = Explanation::new(
+        "device-variable-unmatched",
+        format!("{DEVICE_VARIABLE} names {problem}, so programs that obey it open none."),
+        format!(
+            "Run `{}`, or set it to an id that `rendercaps list` shows.",
+            system.command_to_unset(DEVICE_VARIABLE)
+        ),
+    );
+    examination.tell(Severity::Error, cause.with_evidence([system.setting(DEVICE_VARIABLE)]));
 }
 
 fn contradictions(device: &Device) -> Vec<String> {

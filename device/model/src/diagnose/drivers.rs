@@ -1,45 +1,128 @@
 //! Drivers that failed, crashed or hung.
 
-use crate::data::{Backend, Driver, DriverStatus, Inventory};
+use super::bus::count_offered;
+use super::chain::{self, Breaks};
+use super::{conflicts, fold};
+use crate::backend::Serves;
+use crate::data::{Backend, Driver, DriverStatus, Inventory, LoadFault, System};
 use crate::finding::{Examination, Explanation, Severity};
+use crate::text::size;
 
-pub(super) fn check(examination: &mut Examination) {
+pub(super) fn check(examination: &mut Examination, breaks: &Breaks) {
     let inventory = examination.inventory;
+    let mut keyed = Vec::new();
     for driver in inventory.drivers.iter().filter(|driver| driver.duplicate_of.is_none()) {
-        let by_its_backend = super::conflicts::explain(driver, inventory)
-            .or_else(|| driver.backend.description().explain(driver, inventory));
-        let Some(Explanation { code, message, mut evidence, fix }) =
-            by_its_backend.or_else(|| explain(driver, inventory))
-        else {
-            continue;
-        };
-        if !message.contains(&driver.message) {
-            evidence.push(driver.message.clone());
+        if let Some(cause) = explain(driver, inventory)
+            && !chain::excuses(breaks, driver, inventory)
+        {
+            // Several files can name one library, and one cause can stop several drivers.
+            let subject = match &driver.library {
+                Some(library) if driver.load_fault == Some(LoadFault::MissingLibrary) => library,
+                _ => &cause.message,
+            };
+            keyed.push(((cause.code, subject.clone()), (driver, cause)));
         }
-        if let Some(library) = driver.path.as_ref().or(driver.library.as_ref()) {
-            evidence.push(format!("library: {library}"));
+    }
+    for (_, members) in fold(keyed) {
+        let mut cause = members[0].1.clone();
+        let mut gravest = Severity::Note;
+        let mut devices = Vec::new();
+        for (driver, own) in members {
+            gravest = gravest.min(severity(driver, inventory));
+            if own.message != cause.message {
+                cause.evidence.push(format!("{} names it too", driver.name));
+            }
+            cause.evidence.extend(own.evidence);
+            let its =
+                inventory.devices.iter().filter(|it| it.driver.as_ref() == Some(&driver.name));
+            devices.extend(its.map(|device| device.id.clone()));
         }
-        evidence.extend(driver.output.iter().map(|line| format!("it printed: {line}")));
-        let its_devices =
-            inventory.devices.iter().filter(|it| it.driver.as_ref() == Some(&driver.name));
-        examination.report(Severity::Error, code, message, evidence, fix).devices =
-            its_devices.map(|device| device.id.clone()).collect();
+        examination.tell(gravest, cause).devices = devices;
     }
 }
 
-fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
+fn severity(driver: &Driver, inventory: &Inventory) -> Severity {
+    if driver.is_dangerous() {
+        return Severity::Error;
+    }
+    let is_for_compute = driver.backend.description().is_for_compute();
+    match driver.serves(inventory) {
+        Some(Serves::Maker(maker)) if inventory.lacks_gpus_of(maker) => Severity::Note,
+        Some(Serves::Maker(maker)) if count_offered(inventory, Some(maker)) == 0 => Severity::Error,
+        _ if is_for_compute => Severity::Error,
+        _ => Severity::Warning,
+    }
+}
+
+/// What is wrong with a driver, if anything.
+pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
+    if let Some(cause) = starved_of_address_space(driver, &inventory.system) {
+        return Some(cause);
+    }
+    let mut cause = conflicts::explain(driver, inventory)
+        .or_else(|| driver.backend.description().explain(driver, inventory))
+        .or_else(|| in_general(driver, inventory))?;
+    if !cause.message.contains(&driver.message) {
+        cause.evidence.push(format!("{}: {}", driver.name, driver.message));
+    }
+    if let Some(library) = driver.path.as_ref().or(driver.library.as_ref()) {
+        cause.evidence.push(format!("library: {library}"));
+    }
+    cause.evidence.extend(driver.output.iter().map(|line| format!("it printed: {line}")));
+    Some(cause)
+}
+
+fn starved_of_address_space(driver: &Driver, system: &System) -> Option<Explanation> {
+    let has_ended = matches!(driver.status, DriverStatus::Failed | DriverStatus::Crashed);
+    let words = [&driver.message].into_iter().chain(&driver.output);
+    let cause = address_space_limit(words.filter(|_| has_ended), system)?;
+    Some(cause.with_evidence([format!("{}: {}", driver.name, driver.message)]))
+}
+
+/// Blames `ulimit -v`, if it is set and a driver's words are those of a mapping that failed.
+pub(super) fn address_space_limit<'a>(
+    words: impl IntoIterator<Item = &'a String>,
+    system: &System,
+) -> Option<Explanation> {
+    const SIGNS: &[&str] = &[
+        "failed to map segment",
+        "cannot map zero-fill",
+        "cannot allocate memory",
+        "out of memory",
+        "out_of_memory",
+        "out_of_host_memory",
+        "bad_alloc",
+        "memory allocation",
+        "pthread_create",
+    ];
+    let limit = system.address_space_bytes?;
+    let mut lines = words.into_iter().map(|line| line.to_lowercase());
+    if !lines.any(|line| SIGNS.iter().any(|sign| line.contains(sign))) {
+        return None;
+    }
+    Some(Explanation::new(
+        "address-space-limit",
+        format!(
+            "This process may map only {}, and drivers reserve far more address space than the memory that they use.",
+            size(limit)
+        ),
+        "Run `ulimit -v unlimited`. If that is not permitted, raise the limit where it is set: in the job's request, the service's unit or /etc/security/limits.conf.",
+    ))
+}
+
+fn in_general(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
     let Driver { name, message, .. } = driver;
+    let system = &inventory.system;
+    let renew = system.how_to_renew_driver(driver.serves(inventory).and_then(Serves::maker));
     let (code, message, first_step) = match driver.status {
-        DriverStatus::Crashed => {
-            ("driver-crashed", format!("The driver {name} {message}."), "Update or reinstall it.")
-        }
+        DriverStatus::Crashed => ("driver-crashed", format!("The driver {name} {message}."), renew),
         DriverStatus::TimedOut => (
             "driver-hung",
             format!("The driver {name} {message}."),
-            "If it is only slow, raise `--timeout`. Otherwise reboot, then update it.",
+            "If it is only slow, raise `--timeout`. Otherwise reboot the machine.".to_owned(),
         ),
         DriverStatus::Failed => {
-            ("driver-failed", format!("The driver {name} failed: {message}."), "Reinstall it.")
+            ("driver-failed", format!("The driver {name} failed: {message}."), renew)
         }
         _ => return None,
     };

@@ -1,11 +1,27 @@
 //! Why a GPU is missing, and what to do about it. Findings are a pure function of an inventory.
+//!
+//! A GPU needs a chain of things: to be meant for this process, to answer on the bus, a kernel
+//! driver, device nodes, a runtime that is installed, starts and offers it, answers that make it
+//! usable, and a kernel that runs. Only the first broken link is reported. `chain` walks the links
+//! for each GPU that no compute API offers, and `usable` the last two for those that are offered.
 
+mod bus;
+mod chain;
 mod conflicts;
 mod devices;
 mod drivers;
-mod hardware;
+mod hiding;
+mod kernel;
+mod nodes;
+mod platforms;
+mod runtime;
+mod usable;
+mod withheld;
 
-pub(crate) use hardware::{gpu_name, missing_gpus};
+pub(crate) use bus::{gpu_name, gpus_without_a_view};
+
+use std::collections::HashMap;
+use std::hash::Hash;
 
 use crate::data::Backend;
 use crate::finding::{Examination, Finding};
@@ -14,16 +30,60 @@ use crate::judge::Listing;
 /// The problems that a listing's inventory shows, the gravest first. A healthy machine has none.
 pub fn diagnose(listing: &Listing) -> Vec<Finding> {
     let inventory = listing.inventory();
-    let mut examination =
-        Examination { inventory, missing: missing_gpus(inventory), findings: Vec::new() };
-    drivers::check(&mut examination);
+    let missing = bus::gpus_without_compute(inventory);
+    let breaks = chain::walk(inventory, &missing);
+    let meant = breaks.iter().filter(|(_, broken)| broken.link != chain::Link::Withheld);
+    let mut examination = Examination {
+        inventory,
+        missing,
+        meant: meant.map(|(gpu, _)| *gpu).collect(),
+        asked_for: backends_asked_for(listing),
+        findings: Vec::new(),
+    };
+
+    drivers::check(&mut examination, &breaks);
     conflicts::check(&mut examination);
     for backend in Backend::ALL {
         backend.description().examine(&mut examination);
     }
+    hiding::check_without_a_bus(&mut examination);
+    nodes::check_without_a_bus(&mut examination);
+    platforms::check(&mut examination);
+    chain::report(&mut examination, listing, &breaks);
+    usable::check(&mut examination, listing);
     devices::check(&mut examination, listing);
-    // Last, so that a missing GPU can point to the causes that were found.
-    hardware::check(&mut examination);
-    examination.findings.sort_by_key(|finding| finding.severity);
+    // Among equals, what costs a GPU comes first.
+    examination.findings.sort_by_key(|finding| (finding.severity, finding.devices.is_empty()));
     examination.findings
+}
+
+/// The backends that an engine or a condition names, or the only one with drivers that was probed.
+fn backends_asked_for(listing: &Listing) -> Vec<Backend> {
+    let mut probed = listing.inventory().backends.clone();
+    probed.retain(|backend| backend.needs_driver());
+    if probed.len() > 1 {
+        let judgement = listing.judgement().unwrap_or_default();
+        probed.retain(|backend| {
+            let names_it =
+                |line: &String| line.contains("backend=") && line.contains(backend.name());
+            judgement.backends.contains(backend) || judgement.requires.iter().any(names_it)
+        });
+    }
+    probed
+}
+
+/// Sorts `items` into groups with equal keys, and keeps the order in which the keys first come.
+fn fold<Key: Clone + Eq + Hash, Item>(
+    items: impl IntoIterator<Item = (Key, Item)>,
+) -> Vec<(Key, Vec<Item>)> {
+    let mut groups: Vec<(Key, Vec<Item>)> = Vec::new();
+    let mut places = HashMap::new();
+    for (key, item) in items {
+        let place = *places.entry(key.clone()).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((key, Vec::new()));
+        }
+        groups[place].1.push(item);
+    }
+    groups
 }

@@ -1,5 +1,6 @@
 //! What an engine needs around a listing: a page of choices, a saved choice, test data, opening.
 
+mod choosing;
 mod made_up;
 mod opening;
 mod rows;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::saved_choice::SavedChoice;
 use crate::data::{Device, Kind, PciAddress};
-use crate::diagnose::{diagnose, gpu_name, missing_gpus};
+use crate::diagnose::{diagnose, gpu_name, gpus_without_a_view};
 use crate::finding::Finding;
 use crate::judge::{Listing, Refusal, Verdict};
 
@@ -73,7 +73,7 @@ impl Listing<'_> {
                 choice: SavedChoice::of(&devices, self.inventory()),
             });
         }
-        for controller in missing_gpus(self.inventory()) {
+        for controller in gpus_without_a_view(self.inventory()) {
             let name = gpu_name(controller);
             rows.push(Row {
                 choice: SavedChoice::of_controller(controller, &name),

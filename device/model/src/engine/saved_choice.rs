@@ -178,9 +178,11 @@ impl<'a> Listing<'a> {
             }
             return match self.views_of(candidate).find(|view| view.is_offered()) {
                 Some(view) => Ok(view.device),
-                None => Err(ChoiceError::Unusable { which, candidates: self.described() }),
+                None => {
+                    Err(ChoiceError::Unusable { which, candidates: self.described_with_findings() })
+                }
             };
         }
-        Err(ChoiceError::Gone { which, candidates: self.described() })
+        Err(ChoiceError::Gone { which, candidates: self.described_with_findings() })
     }
 }

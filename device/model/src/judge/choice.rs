@@ -6,7 +6,11 @@ use super::verdict::Verdict;
 use crate::data::{Device, PciAddress};
 use crate::text::printable;
 
-/// Why no device could be chosen. Each `candidates` has one line for each device that it lists.
+/// The variable that names the device to use.
+pub(crate) const DEVICE_VARIABLE: &str = "RENDERCAPS_DEVICE";
+
+/// Why no device could be chosen. Each `candidates` has one line for each device that it lists,
+/// and then one for each finding about a GPU that is missing or unusable.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are the words that the user gave, and the candidates")]
@@ -26,6 +30,9 @@ pub enum ChoiceError {
     /// No device meets the requirements.
     #[error("no device is usable{}{}", if candidates.is_empty() { "" } else { ":" }, listed(candidates))]
     NoneUsable { candidates: Vec<String> },
+    /// The name came from `RENDERCAPS_DEVICE`.
+    #[error("{DEVICE_VARIABLE} is set, and {0}")]
+    Variable(Box<ChoiceError>),
 }
 
 fn listed(lines: &[String]) -> String {
@@ -54,12 +61,8 @@ fn indices_in(text: &str) -> Option<(Option<usize>, usize)> {
 }
 
 impl<'a> Listing<'a> {
-    /// The usable device with this id, else at these OpenCL `PLATFORM:DEVICE` indices, else with
-    /// this part in its name, in any case.
-    ///
-    /// A name means the offered view of the hardware. So does an id with a PCI address whose own
-    /// view is gone, and one whose backend the engine does not run.
-    pub fn choose(&self, which: &str) -> Result<&'a Device, ChoiceError> {
+    /// Does [`choose`](Self::choose), with an error that lists only the devices.
+    pub(crate) fn look_up(&self, which: &str) -> Result<&'a Device, ChoiceError> {
         let matches = self.matching(&which.trim().to_lowercase());
         let which = printable(which).into_owned();
         let Some(first) = matches.first() else {
@@ -97,14 +100,6 @@ impl<'a> Listing<'a> {
             }
         }
         Vec::new()
-    }
-
-    /// Fails, listing every reason, unless some device is usable.
-    pub fn expect_usable(&self) -> Result<(), ChoiceError> {
-        match self.usable().next() {
-            Some(_) => Ok(()),
-            None => Err(ChoiceError::NoneUsable { candidates: self.described() }),
-        }
     }
 
     /// One line for each device, with its reasons.

@@ -14,6 +14,7 @@ mod verdict;
 mod wording;
 
 pub use choice::ChoiceError;
+pub(crate) use choice::DEVICE_VARIABLE;
 pub use listing::Listing;
 pub use parse::ConditionError;
 pub use refusal::{Refusal, RefusalCode};

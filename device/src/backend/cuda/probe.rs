@@ -1,6 +1,9 @@
 //! In the host: runs the CUDA and NVML workers and puts their answers together.
 
+use std::time::Duration;
+
 use rendercaps_model::backend::DISPLAY_ACTIVE;
+use rendercaps_model::backend::cuda::management;
 use rendercaps_model::backend::cuda::properties::ATTRIBUTES;
 use rendercaps_model::{
     Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, PciAddress, Properties,
@@ -12,6 +15,9 @@ use super::nvml;
 use super::query::Message;
 use crate::worker::{Crew, Fate, Job, Worker, WorkerError};
 
+/// A healthy start takes a tenth of this.
+const SLOW: Duration = Duration::from_secs(3);
+
 pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     let job = |library: &str| Job::Probe(Backend::Cuda, library.into());
     let mut cuda: Worker<Vec<Message>> = crew.start(job(LIBRARY), &[])?;
@@ -20,6 +26,7 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     let loaded = cuda.peek(|messages| matches!(messages.first(), Some(Message::Loaded { .. })));
     let nvml = loaded.then(|| crew.start(job(nvml::LIBRARY), &[])).transpose()?;
     crew.wait(|| cuda.awaited_as(LIBRARY));
+    let took = crew.elapsed();
 
     let (messages, ending) = cuda.finish()?;
     let mut driver = Driver::new(Backend::Cuda, LIBRARY);
@@ -69,10 +76,8 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     ending.blame(&mut driver, crew.launcher.timeout);
 
     let helper = match nvml {
-        Some(nvml) if !found.devices.is_empty() => {
-            add_nvml(crew, nvml, &mut driver, &mut found.devices)?
-        }
-        _ => None,
+        Some(nvml) => add_nvml(crew, nvml, took, &mut driver, &mut found)?,
+        None => None,
     };
     for device in &mut found.devices {
         for (name, version) in
@@ -87,25 +92,60 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     Ok(found)
 }
 
-/// Adds NVML's facts. It gets a driver's entry of its own only if it crashed or hung.
+/// Adds NVML's facts. It gets a driver's entry of its own only if it alone crashed or hung.
 fn add_nvml(
     crew: &Crew,
     mut worker: Worker<Vec<nvml::Message>>,
+    cuda_took: Duration,
     cuda: &mut Driver,
-    devices: &mut [Device],
+    found: &mut Inventory,
 ) -> Result<Option<Driver>, WorkerError> {
-    crew.wait(|| worker.awaited_as(nvml::LIBRARY));
+    // After a failure that CUDA has named, NVML has nothing to add that is worth a wait.
+    if !found.devices.is_empty() || cuda.status == DriverStatus::Ok {
+        crew.wait(|| worker.awaited_as(nvml::LIBRARY));
+    } else if cuda.status != DriverStatus::TimedOut {
+        return Ok(None);
+    }
     let (messages, ending) = worker.finish()?;
+    let devices = &mut found.devices;
     devices.iter_mut().for_each(Device::summarize);
-    for message in &messages {
+    let mut facts = Properties::default();
+    let (mut lost, mut in_mig_mode) = (0_u64, Vec::new());
+    for message in messages {
         match message {
-            nvml::Message::DriverVersion(version) => cuda.version = Some(version.clone()),
+            nvml::Message::DriverVersion(version) => cuda.version = Some(version),
             nvml::Message::Display(address, active) => {
-                for device in devices.iter_mut().filter(|device| device.pci == Some(*address)) {
-                    device.properties.set(DISPLAY_ACTIVE, *active);
+                for device in devices.iter_mut().filter(|device| device.pci == Some(address)) {
+                    device.properties.set(DISPLAY_ACTIVE, active);
                 }
             }
+            nvml::Message::InitFailed(code) if devices.is_empty() => {
+                facts.set(management::INIT_ERROR, code);
+            }
+            nvml::Message::Lost => lost += 1,
+            nvml::Message::InMigMode(address)
+                if devices.iter().all(|it| it.pci != Some(address)) =>
+            {
+                in_mig_mode.push(address.to_string());
+            }
+            nvml::Message::NotPersistent if cuda_took >= SLOW.min(crew.launcher.timeout) => {
+                facts.set(management::NOT_PERSISTENT, true);
+                facts.set(management::START_SECONDS, cuda_took.as_secs());
+            }
+            _ => {}
         }
+    }
+    if lost > 0 {
+        facts.set(management::LOST_GPUS, lost);
+    }
+    if !in_mig_mode.is_empty() {
+        facts.set(management::MIG_GPUS, in_mig_mode.join(" "));
+    }
+    if !facts.is_empty() {
+        *found.loader_mut(Backend::Cuda) = facts;
+    }
+    if found.devices.is_empty() {
+        return Ok(None);
     }
     let mut helper = Driver::new(Backend::Cuda, nvml::LIBRARY);
     helper.role = DriverRole::Helper;

@@ -1,13 +1,17 @@
 //! NVIDIA's CUDA driver API.
 
+mod absence;
 mod findings;
+pub mod management;
 pub mod properties;
 mod summary;
 
 use super::description::{Description, Rank, SharedDriver};
-use crate::data::{Backend, Device, Driver, DriverRole, Inventory, Vendor};
+use crate::data::{
+    Backend, Controller, Device, Driver, DriverRole, DriverStatus, Inventory, System, Vendor,
+};
 use crate::fact::{Fact, Observed, Sort, Subject, fact};
-use crate::finding::{Examination, Explanation};
+use crate::finding::{Absence, Examination, Explanation};
 use crate::property::Property;
 
 pub(crate) const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
@@ -35,8 +39,16 @@ impl Description for Cuda {
         maker == Some(Vendor::Nvidia)
     }
 
+    fn is_foundation(&self) -> bool {
+        true
+    }
+
+    fn is_installed(&self, driver: &Driver) -> bool {
+        driver.status != DriverStatus::Absent && driver.code != Some(findings::STUB_LIBRARY)
+    }
+
     fn properties(&self) -> &'static [&'static [Property]] {
-        &[properties::FACTS, properties::ATTRIBUTES]
+        &[properties::FACTS, properties::ATTRIBUTES, management::FACTS]
     }
 
     fn summarize(&self, device: &mut Device) {
@@ -98,6 +110,22 @@ impl Description for Cuda {
         if names.is_empty() { Vec::new() } else { vec![(VISIBLE_DEVICES, names.join(","))] }
     }
 
+    fn hiding_variables(&self, maker: Vendor) -> &'static [&'static str] {
+        if maker == Vendor::Nvidia { &[VISIBLE_DEVICES] } else { &[] }
+    }
+
+    fn why_not_offered(&self, gpu: &Controller, inventory: &Inventory) -> Option<Absence> {
+        absence::why_not_offered(gpu, inventory)
+    }
+
+    fn explain_trial(&self, device: &Device, inventory: &Inventory) -> Option<Explanation> {
+        findings::explain_trial(device, &inventory.system)
+    }
+
+    fn how_to_meet(&self, fact: &str, system: &System) -> Option<String> {
+        findings::how_to_meet(fact, system)
+    }
+
     fn explain(&self, driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
         findings::explain(driver, inventory)
     }
@@ -108,7 +136,8 @@ impl Description for Cuda {
     }
 
     fn examine(&self, examination: &mut Examination) {
-        findings::check_visible_devices(examination);
+        absence::check_without_a_bus(examination);
+        findings::check_slow_start(examination);
     }
 }
 

@@ -1,62 +1,92 @@
-//! OpenCL drivers that do not load.
+//! OpenCL drivers that do not load or do not list their devices.
 
 use super::leaving_out::how_to_run_without;
-use crate::data::{Driver, DriverStatus, Inventory, LoadFault};
+use crate::backend::{Serves, empty_platform};
+use crate::data::{Driver, DriverStatus, Inventory, LoadFault, System, Vendor};
 use crate::finding::Explanation;
 use crate::text::shell_word;
 
+const DEVICE_NOT_FOUND: i64 = -1;
+
 pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
     let Driver { name, message, .. } = driver;
+    let system = &inventory.system;
     let without = how_to_run_without(&[driver], inventory).unwrap_or_default();
-    if driver.status == DriverStatus::Crashed
-        && driver.load_fault == Some(LoadFault::NeedsNewerLoader)
-    {
-        return Some(Explanation {
-            evidence: Vec::new(),
-            code: "driver-crashed",
-            message: format!("The driver {name} {message}."),
-            fix: format!("Update the ICD loader; ocl-icd 2.3.4 is new enough. {without}"),
-        });
+    if driver.load_fault == Some(LoadFault::NeedsNewerLoader) {
+        return Some(Explanation::new(
+            "driver-crashed",
+            format!("The driver {name} {message}."),
+            format!("Update the ICD loader; ocl-icd 2.3.4 is new enough. {without}"),
+        ));
     }
-    let library = driver.library.as_ref().filter(|_| driver.status == DriverStatus::Failed)?;
+    if driver.status != DriverStatus::Failed {
+        return None;
+    }
+    // AMD's clinfo stops at the first platform that has no device.
+    if driver.call.as_deref() == Some("clGetDeviceIDs") && driver.code == Some(DEVICE_NOT_FOUND) {
+        let mut cause = empty_platform(name, inventory);
+        cause.evidence.push(format!("clGetDeviceIDs({DEVICE_NOT_FOUND}) is CL_DEVICE_NOT_FOUND"));
+        return Some(cause);
+    }
+
+    let library = driver.library.as_ref()?;
     // A library that a variable names directly has no ICD file.
     let source = driver.variable.as_ref().filter(|_| name == library).unwrap_or(name);
-    Some(match driver.load_fault? {
-        LoadFault::StrayCharacters => Explanation {
-            evidence: Vec::new(),
-            code: "icd-library-missing",
-            message: format!(
-                "{name} has a blank, a carriage return, a byte order mark or an extra line that the loader takes for part of the library's name."
-            ),
-            fix: format!("Run `echo {} | sudo tee {}`.", shell_word(library), shell_word(name)),
-        },
-        LoadFault::MissingLibrary => Explanation {
-            evidence: Vec::new(),
-            code: "icd-library-missing",
-            message: format!(
-                "{source} names the library {library}, which does not exist: {message}."
-            ),
-            fix: format!("Reinstall the driver that provides it, or correct the path. {without}"),
-        },
-        LoadFault::WrongArchitecture => Explanation {
-            evidence: Vec::new(),
-            code: "icd-wrong-architecture",
-            message: format!(
-                "{source} names the library {library}, which was built for another architecture: {message}."
-            ),
-            fix: format!("Install the driver's build for this architecture. {without}"),
-        },
-        LoadFault::MissingDependency => Explanation {
-            evidence: Vec::new(),
-            code: "icd-dependency-missing",
-            message: format!(
-                "{source} names the library {library}, which lacks a dependency: {message}."
-            ),
-            fix: format!(
-                "Install the package with the library that the message names; `ldd -r {}` lists all that is missing. {without}",
+    let (code, problem, fix) = match driver.load_fault? {
+        LoadFault::StrayCharacters => return Some(stray_characters(name, library, system)),
+        LoadFault::MissingLibrary => {
+            let is_nvidias = driver.serves(inventory) == Some(Serves::Maker(Vendor::Nvidia));
+            let fix = if is_nvidias && system.lacks_nvidia_capability("compute") {
+                system.how_to_add_nvidia_capability("compute")
+            } else if is_nvidias && system.is_sandboxed() {
+                system.how_to_pass_nvidia_in()
+            } else {
+                "Bring back the driver that it belongs to, or correct the path.".to_owned()
+            };
+            ("icd-library-missing", "does not exist", fix)
+        }
+        LoadFault::WrongArchitecture => (
+            "icd-wrong-architecture",
+            "was built for another architecture",
+            "Use the driver's build for this architecture.".to_owned(),
+        ),
+        LoadFault::MissingDependency if system.is_on("linux") => (
+            "icd-dependency-missing",
+            "lacks a dependency",
+            format!(
+                "Install the package with the library that the message names; `ldd -r {}` lists all that is missing.",
                 shell_word(library)
             ),
-        },
+        ),
+        LoadFault::MissingDependency => {
+            ("icd-dependency-missing", "lacks a dependency", system.how_to_renew_driver(None))
+        }
+        _ => return None,
+    };
+    let message = format!("{source} names the library {library}, which {problem}: {message}.");
+    Some(Explanation::new(code, message, format!("{fix} {without}")))
+}
+
+fn stray_characters(file: &str, library: &str, system: &System) -> Explanation {
+    let message = format!(
+        "{file} has a blank, a carriage return, a byte order mark or an extra line that the loader takes for part of the library's name."
+    );
+    let fix = format!(
+        "Set it aside and write a clean one: `{} && echo {} | {}tee {}`.",
+        system.command_to_disable(file),
+        shell_word(library),
+        system.sudo(),
+        shell_word(file)
+    );
+    Explanation::new("icd-library-missing", message, fix)
+}
+
+pub(super) fn how_to_meet(fact: &str, system: &System) -> Option<String> {
+    let renew = system.how_to_renew_driver(None);
+    Some(match fact {
+        "available" => "The driver calls the device unavailable, as it does when another program holds it exclusively or after it hung. End that program, or reboot the machine.".to_owned(),
+        "compiler" => format!("The driver cannot find its compiler, which is often a package of its own and must be of the same release. {renew}"),
+        "opencl-c" => format!("This driver is too old to build today's kernels. {renew}"),
         _ => return None,
     })
 }

@@ -1,5 +1,6 @@
 //! OpenCL, whose loader offers a platform of devices for each driver.
 
+mod absence;
 mod driver_findings;
 pub(crate) mod facts;
 mod leaving_out;
@@ -11,9 +12,11 @@ mod summary;
 mod variable_findings;
 
 use super::description::{Description, Rank, SharedDriver};
-use crate::data::{Device, Driver, Inventory, Kind, Platform, Value};
+use crate::data::{
+    Backend, Controller, Device, Driver, Inventory, Kind, Platform, System, Value, Vendor,
+};
 use crate::fact::{Fact, Observed};
-use crate::finding::{Examination, Explanation};
+use crate::finding::{Absence, Examination, Explanation};
 use crate::property::Property;
 
 pub(super) struct OpenCl;
@@ -135,6 +138,37 @@ impl Description for OpenCl {
         ]
     }
 
+    fn hiding_variables(&self, maker: Vendor) -> &'static [&'static str] {
+        match maker {
+            Vendor::Nvidia => &[super::cuda::VISIBLE_DEVICES],
+            Vendor::Amd => &["ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"],
+            Vendor::Intel => &["ZE_AFFINITY_MASK"],
+            _ => &[],
+        }
+    }
+
+    /// Intel's driver takes an empty mask for none.
+    fn obeys(&self, variable: &str, system: &System) -> bool {
+        variable != "ZE_AFFINITY_MASK"
+            || system.variables.get(variable).is_some_and(|it| !it.is_empty())
+    }
+
+    fn why_not_offered(&self, gpu: &Controller, inventory: &Inventory) -> Option<Absence> {
+        absence::why_not_offered(gpu, inventory)
+    }
+
+    fn explain_empty(&self, platform: &Platform, inventory: &Inventory) -> Option<Explanation> {
+        variable_findings::explain_empty(platform, inventory)
+    }
+
+    fn explain_trial(&self, device: &Device, inventory: &Inventory) -> Option<Explanation> {
+        variable_findings::explain_trial(device, inventory)
+    }
+
+    fn how_to_meet(&self, fact: &str, system: &System) -> Option<String> {
+        driver_findings::how_to_meet(fact, system)
+    }
+
     fn explain(&self, driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
         driver_findings::explain(driver, inventory)
     }
@@ -160,7 +194,10 @@ impl Description for OpenCl {
     }
 
     fn examine(&self, examination: &mut Examination) {
-        registration_findings::check(examination);
-        variable_findings::check(examination);
+        let inventory = examination.inventory;
+        if inventory.backends.contains(&Backend::OpenCl) && !inventory.truncated {
+            registration_findings::check(examination);
+            absence::check_against_other_tools(examination);
+        }
     }
 }

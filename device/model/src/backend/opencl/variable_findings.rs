@@ -1,79 +1,100 @@
-//! Environment variables that hide OpenCL devices.
+//! Platforms that stay empty for a variable or a folder: rusticl's and PoCL's.
 
-use crate::data::{Inventory, Kind, Vendor};
-use crate::finding::{Examination, Severity};
+use crate::data::{Controller, Device, Inventory, Platform, System};
+use crate::finding::Explanation;
+use crate::text::shell_word;
 
-pub(super) fn check(examination: &mut Examination) {
-    let inventory = examination.inventory;
-    if examination.is_missing(Vendor::Amd)
-        || is_empty_platform(inventory, "AMD Accelerated Parallel Processing")
-    {
-        examination.report_hiding_variable(Severity::Warning, "ROCR_VISIBLE_DEVICES", "AMD");
-        examination.report_hiding_variable(Severity::Warning, "GPU_DEVICE_ORDINAL", "AMD");
-    }
-    if is_empty_platform(inventory, "Portable Computing Language") {
-        examination.report_hiding_variable(Severity::Warning, "POCL_DEVICES", "PoCL");
-    }
-    check_rusticl(examination);
+const RUSTICL_ENABLE: &str = "RUSTICL_ENABLE";
+const POCL: &str = "Portable Computing Language";
+const POCL_DEVICES: &str = "POCL_DEVICES";
+
+fn has_rusticl(inventory: &Inventory) -> bool {
+    inventory.platforms.iter().any(|platform| platform.name() == Some("rusticl"))
 }
 
-fn is_empty_platform(inventory: &Inventory, name: &str) -> bool {
-    let named = |position: usize| {
-        inventory.platforms.get(position).and_then(|platform| platform.name()) == Some(name)
-    };
-    (0..inventory.platforms.len()).any(named)
-        && !inventory.devices.iter().filter_map(|device| device.platform).any(named)
-}
-
-fn check_rusticl(examination: &mut Examination) {
-    let inventory = examination.inventory;
-    if !is_empty_platform(inventory, "rusticl") {
-        return;
-    }
-    let by_kernel_driver = examination.missing.iter().find_map(|controller| {
-        match (controller.kernel_driver.as_deref()?, controller.maker()?) {
-            ("amdgpu" | "radeon", _) => Some("radeonsi"),
-            (_, Vendor::Intel) => Some("iris"),
-            ("nouveau", _) => Some("nouveau"),
-            _ => None,
+fn not_enabled(system: &System, fix: String) -> Explanation {
+    let message = match system.variables.get(RUSTICL_ENABLE) {
+        Some(value) if is_a_switch(value) => {
+            "RUSTICL_ENABLE takes the name of a Mesa driver, not a switch, so rusticl offers no device."
         }
-    });
-    let no_gpu = !inventory.devices.iter().any(|device| device.kind == Kind::Gpu);
-    // The GPU of a system on a chip is not on the PCI bus, but it has a render node.
-    let on_a_chip = no_gpu
-        && inventory.system.controllers.is_empty()
-        && inventory.system.nodes.iter().any(|node| node.path.contains("renderD"));
-    // Another program's report shows neither the variable nor the bus.
-    let unseen = no_gpu && !inventory.is_complete();
-    let (message, evidence) = match inventory.system.variables.get("RUSTICL_ENABLE") {
-        Some(value)
-            if !value.contains(char::is_alphabetic)
-                || ["true", "yes", "on", "all"].contains(&value.as_str()) =>
-        {
-            (
-                "RUSTICL_ENABLE takes the name of a Mesa driver, not a switch, so rusticl offers no device.",
-                format!("RUSTICL_ENABLE={value}"),
+        Some(_) => "RUSTICL_ENABLE does not name the Mesa driver that is needed.",
+        None => "rusticl offers a device only for the Mesa drivers that RUSTICL_ENABLE names.",
+    };
+    Explanation::new("rusticl-not-enabled", message, fix)
+}
+
+fn is_a_switch(value: &str) -> bool {
+    !value.contains(char::is_alphabetic) || ["true", "yes", "on", "all"].contains(&value)
+}
+
+/// rusticl is installed, and has not been told to drive this GPU.
+pub(super) fn rusticl_not_enabled_for(
+    gpu: &Controller,
+    inventory: &Inventory,
+) -> Option<Explanation> {
+    let system = &inventory.system;
+    let needed = gpu.mesa_driver().filter(|_| has_rusticl(inventory))?;
+    let value = system.variables.get(RUSTICL_ENABLE).filter(|value| !is_a_switch(value));
+    let wanted = match value {
+        Some(value) if value.contains(needed) => return None,
+        Some(value) => format!("{value},{needed}"),
+        None => needed.to_owned(),
+    };
+    let fix = format!("Run `export {RUSTICL_ENABLE}={}`.", shell_word(&wanted));
+    Some(not_enabled(system, fix).with_evidence([system.setting(RUSTICL_ENABLE)]))
+}
+
+pub(super) fn explain_empty(platform: &Platform, inventory: &Inventory) -> Option<Explanation> {
+    let system = &inventory.system;
+    match platform.name()? {
+        "rusticl" => empty_rusticl(inventory),
+        POCL if system.variables.contains_key(POCL_DEVICES) => Some(
+            Explanation::new(
+                "variable-hides-devices",
+                "POCL_DEVICES is set, and hides the PoCL devices that it does not name.",
+                format!("Run `{}`.", system.command_to_unset(POCL_DEVICES)),
             )
+            .with_evidence([system.setting(POCL_DEVICES)]),
+        ),
+        POCL => unwritable_cache(system),
+        _ => None,
+    }
+}
+
+/// For a machine that has no GPU on the bus whose own chain could tell this.
+fn empty_rusticl(inventory: &Inventory) -> Option<Explanation> {
+    let system = &inventory.system;
+    if system.controllers.iter().any(|gpu| gpu.mesa_driver().is_some()) {
+        return None;
+    }
+    let no_gpu = inventory.gpus().next().is_none();
+    // The GPU of a system on a chip is not on the PCI bus, but it has a render node.
+    let on_a_chip = system.controllers.is_empty()
+        && system.nodes.iter().any(|node| node.path.contains("renderD"));
+    let evidence = match system.variables.get(RUSTICL_ENABLE) {
+        Some(value) if no_gpu || is_a_switch(value) => system.setting(RUSTICL_ENABLE),
+        // Another program's report shows neither the variable nor the bus.
+        None if no_gpu && (on_a_chip || !inventory.is_complete()) => {
+            "the rusticl platform has no device".to_owned()
         }
-        Some(value) if by_kernel_driver.is_some() || no_gpu => (
-            "RUSTICL_ENABLE names no driver for a device of this machine.",
-            format!("RUSTICL_ENABLE={value}"),
-        ),
-        None if by_kernel_driver.is_some() || on_a_chip || unseen => (
-            "rusticl offers a device only for the Mesa drivers that RUSTICL_ENABLE names.",
-            "the rusticl platform has no device".to_owned(),
-        ),
-        _ => return,
+        _ => return None,
     };
-    let fix = match by_kernel_driver {
-        Some(driver) => format!("Run `export RUSTICL_ENABLE={driver}`."),
-        None => "Set RUSTICL_ENABLE to radeonsi (AMD), iris (Intel), nouveau, freedreno, panfrost or asahi, or for the CPU run `export RUSTICL_ENABLE=llvmpipe`.".to_owned(),
-    };
-    examination.report(
-        Severity::Warning,
-        "rusticl-not-enabled",
-        message.to_owned(),
-        vec![evidence],
-        fix,
+    let fix = "Set RUSTICL_ENABLE to radeonsi (AMD), iris (Intel), nouveau, freedreno, panfrost or asahi, or for the CPU run `export RUSTICL_ENABLE=llvmpipe`.";
+    Some(not_enabled(system, fix.to_owned()).with_evidence([evidence]))
+}
+
+/// PoCL offers no device if it cannot make its folder, and builds no kernel if it cannot write there.
+fn unwritable_cache(system: &System) -> Option<Explanation> {
+    let folder = system.unwritable_cache.as_ref()?;
+    let cause = Explanation::new(
+        "cache-unwritable",
+        "PoCL keeps its kernels in a cache folder, which this user cannot write.",
+        "Run `export POCL_CACHE_DIR=\"$(mktemp -d)\"`, or give this user a home folder that can be written.",
     );
+    Some(cause.with_evidence([format!("{folder} cannot be written")]))
+}
+
+pub(super) fn explain_trial(device: &Device, inventory: &Inventory) -> Option<Explanation> {
+    let is_pocls = inventory.platform_of(device)?.name() == Some(POCL);
+    unwritable_cache(&inventory.system).filter(|_| is_pocls)
 }

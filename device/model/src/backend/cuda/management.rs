@@ -1,0 +1,56 @@
+//! What NVML says about GPUs that CUDA does not offer, and about a slow start. A healthy machine
+//! has none of these facts. They are kept with the backend, since they have no device.
+
+use crate::data::{Backend, Inventory, PciAddress, Value};
+use crate::property::{Property, Tag, Type, row};
+
+/// The code with which `nvmlInit` failed.
+pub const INIT_ERROR: &str = "NVML_INIT_ERROR";
+/// How many GPUs NVML counts, but calls lost.
+pub const LOST_GPUS: &str = "NVML_LOST_GPUS";
+/// The PCI addresses of GPUs in MIG mode that CUDA does not offer, with blanks between them.
+pub const MIG_GPUS: &str = "NVML_MIG_GPUS";
+/// Whether the driver tears a GPU down when its last user leaves.
+pub const NOT_PERSISTENT: &str = "NVML_PERSISTENCE_OFF";
+/// How long CUDA took to answer.
+pub const START_SECONDS: &str = "CUDA_START_SECONDS";
+
+/// `NVML_ERROR_NO_PERMISSION`.
+pub const NO_PERMISSION: u64 = 4;
+/// `NVML_ERROR_DRIVER_NOT_LOADED`.
+pub const DRIVER_NOT_LOADED: u64 = 9;
+/// `NVML_ERROR_OPERATING_SYSTEM`.
+pub const OPERATING_SYSTEM: u64 = 17;
+/// `NVML_ERROR_LIB_RM_VERSION_MISMATCH`.
+pub const VERSION_MISMATCH: u64 = 18;
+/// `NVML_ERROR_UNKNOWN`.
+pub const UNKNOWN: u64 = 999;
+
+pub(super) const FACTS: &[Property] = &[
+    row(0, INIT_ERROR, Type::Number(8)),
+    row(0, LOST_GPUS, Type::Number(8)),
+    row(0, MIG_GPUS, Type::Text),
+    row(0, NOT_PERSISTENT, Type::Bool),
+    row(0, START_SECONDS, Type::Number(8)).tagged(&[Tag::Reading]),
+];
+
+fn fact<'a>(inventory: &'a Inventory, name: &str) -> Option<&'a Value> {
+    inventory.loader_of(Backend::Cuda)?.get(name)
+}
+
+pub(super) fn number(inventory: &Inventory, name: &str) -> Option<u64> {
+    fact(inventory, name)?.as_number()
+}
+
+pub(super) fn is_in_mig_mode(inventory: &Inventory, address: PciAddress) -> bool {
+    let addresses = fact(inventory, MIG_GPUS).and_then(Value::as_text).unwrap_or_default();
+    addresses.split(' ').any(|it| PciAddress::parse(it) == Some(address))
+}
+
+pub(super) fn has_mig_gpus(inventory: &Inventory) -> bool {
+    fact(inventory, MIG_GPUS).is_some()
+}
+
+pub(super) fn lacks_persistence(inventory: &Inventory) -> bool {
+    fact(inventory, NOT_PERSISTENT).and_then(Value::as_bool) == Some(true)
+}

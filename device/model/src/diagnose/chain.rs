@@ -1,0 +1,196 @@
+//! Finds the first broken link for each GPU that no compute API offers, and reports equal ones once.
+
+use std::collections::HashSet;
+
+use super::bus::{self, gpu_name};
+use super::hiding::{self, Hiding};
+use super::{fold, kernel, nodes, runtime, withheld};
+use crate::data::{Controller, Driver, DriverStatus, Inventory};
+use crate::finding::{Examination, Explanation, Severity};
+use crate::judge::Listing;
+
+/// Where a GPU's chain breaks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Link {
+    /// Somebody chose to keep it from this process.
+    Withheld,
+    /// A fault below the runtimes, or in the one that all of its maker's others are built on.
+    Foundation,
+    /// A runtime for it failed, crashed or hung.
+    Failure,
+    /// A runtime is there, and something keeps it from the GPU.
+    Obstruction,
+    /// There is no runtime for it.
+    Lack,
+}
+
+pub(super) struct Break {
+    pub link: Link,
+    pub cause: Explanation,
+}
+
+pub(super) type Breaks<'a> = [(&'a Controller, Break)];
+
+pub(super) fn walk<'a>(
+    inventory: &'a Inventory,
+    missing: &[&'a Controller],
+) -> Vec<(&'a Controller, Break)> {
+    let mut breaks = Vec::new();
+    for &gpu in missing {
+        let mut broken = first_break(gpu, inventory);
+        if broken.link == Link::Foundation {
+            let failed = inventory.drivers.iter().filter(|it| it.status == DriverStatus::Failed);
+            for driver in failed.filter(|driver| driver.is_for(gpu, inventory)) {
+                broken.cause.evidence.push(format!("{}: {}", driver.name, driver.message));
+            }
+        }
+        breaks.push((gpu, broken));
+    }
+    breaks
+}
+
+fn first_break(gpu: &Controller, inventory: &Inventory) -> Break {
+    if let Some(cause) = withheld::check(gpu, inventory) {
+        return Break { link: Link::Withheld, cause };
+    }
+    let hiding = gpu.maker().and_then(|maker| hiding::check(maker, inventory));
+    if let Some(Hiding::OnPurpose(cause)) = hiding {
+        return Break { link: Link::Withheld, cause };
+    }
+    if let Some(broken) = kernel::check(gpu, inventory).or_else(|| nodes::check(gpu, inventory)) {
+        return broken;
+    }
+    if let Some(Hiding::ByMistake(cause)) = hiding {
+        return Break { link: Link::Foundation, cause };
+    }
+    let suspect = match hiding {
+        Some(Hiding::Perhaps(cause)) => Some(cause),
+        _ => None,
+    };
+    runtime::check(gpu, inventory, suspect)
+}
+
+/// Whether a driver that returned an error could not have done better, because every GPU that it is
+/// for is lost at an earlier link. That link's finding then has its error as evidence.
+pub(super) fn excuses(breaks: &Breaks, driver: &Driver, inventory: &Inventory) -> bool {
+    let is_lost_earlier = |gpu: &Controller| {
+        breaks.iter().any(|(it, broken)| {
+            it.pci == gpu.pci && matches!(broken.link, Link::Withheld | Link::Foundation)
+        })
+    };
+    let mut its_gpus = bus::gpus(inventory);
+    its_gpus.retain(|gpu| driver.is_for(gpu, inventory));
+    driver.status == DriverStatus::Failed
+        && !its_gpus.is_empty()
+        && its_gpus.into_iter().all(is_lost_earlier)
+}
+
+/// What a missing GPU means to the user.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Standing {
+    Withheld,
+    /// An integrated GPU beside a discrete one.
+    Spare,
+    /// It is usable, but through no compute API.
+    GraphicsOnly,
+    Lost,
+}
+
+impl Standing {
+    fn severity(self, link: Link) -> Severity {
+        match (self, link) {
+            (Self::Lost, _) | (_, Link::Failure) => Severity::Error,
+            (Self::Withheld | Self::Spare, _) | (_, Link::Lack) => Severity::Note,
+            (Self::GraphicsOnly, Link::Foundation) => Severity::Error,
+            (Self::GraphicsOnly, _) => Severity::Warning,
+        }
+    }
+
+    /// Follows "The GPU is" or "3 GPUs are".
+    fn words(self) -> &'static str {
+        match self {
+            Self::Withheld => "not meant for this process",
+            Self::Spare => "integrated, and offered by no compute API",
+            Self::GraphicsOnly => "offered by no compute API, only by a graphics API",
+            Self::Lost => "offered by no backend",
+        }
+    }
+}
+
+pub(super) fn report(examination: &mut Examination, listing: &Listing, breaks: &Breaks) {
+    let inventory = examination.inventory;
+    let without_a_usable_view = bus::unaccounted(inventory, listing.usable());
+    let without_a_view = bus::gpus_without_a_view(inventory);
+    let has_a_discrete_gpu = bus::gpus(inventory)
+        .iter()
+        .any(|gpu| !bus::is_integrated(gpu) && !bus::is_for_a_guest(gpu));
+    // Other checks may have found what costs a GPU, such as a conflict between drivers.
+    let errors = examination.findings.iter().filter(|it| it.severity == Severity::Error);
+    let explained: HashSet<String> = errors.flat_map(|it| it.devices.clone()).collect();
+
+    let mut keyed = Vec::new();
+    for (gpu, Break { link, cause }) in breaks {
+        if explained.contains(&gpu.pci.to_string()) {
+            continue;
+        }
+        let standing = if *link == Link::Withheld {
+            Standing::Withheld
+        } else if bus::is_integrated(gpu) && has_a_discrete_gpu {
+            Standing::Spare
+        } else if without_a_usable_view.contains(gpu) {
+            Standing::Lost
+        } else {
+            Standing::GraphicsOnly
+        };
+        let words = match standing {
+            Standing::Lost if !without_a_view.contains(gpu) => Standing::GraphicsOnly.words(),
+            _ => standing.words(),
+        };
+        let key = (standing.severity(*link), words, cause.code, &cause.message, &cause.fix);
+        keyed.push((key, (*gpu, standing, cause)));
+    }
+
+    for ((severity, words, code, cause, fix), members) in fold(keyed) {
+        let gpus: Vec<&Controller> = members.iter().map(|(gpu, ..)| *gpu).collect();
+        let mut devices: Vec<String> = gpus.iter().map(|gpu| gpu.pci.to_string()).collect();
+        let mut evidence: Vec<String> = Vec::new();
+        evidence.extend(members.iter().flat_map(|(.., cause)| cause.evidence.clone()));
+        // A backend may have reported the cause by itself, without knowing what it costs.
+        for alone in examination.withdraw(code, cause) {
+            evidence.extend(alone.evidence);
+            devices.extend(alone.devices);
+        }
+        evidence.extend(identities(&gpus));
+        let fix = match members[0].1 {
+            Standing::Spare if severity == Severity::Note => {
+                format!("None is needed beside a discrete GPU. To use this one too: {fix}")
+            }
+            _ => fix.clone(),
+        };
+        let message = format!("{} {words}. {cause}", subject(&gpus));
+        examination.report(severity, code, message, evidence, fix).devices = devices;
+    }
+}
+
+fn subject(gpus: &[&Controller]) -> String {
+    match gpus {
+        [gpu] => format!("The {} at {} is", gpu_name(gpu), gpu.pci),
+        _ => format!("{} GPUs are", gpus.len()),
+    }
+}
+
+/// One line for each model.
+fn identities(gpus: &[&Controller]) -> Vec<String> {
+    let model = |gpu: &Controller| match &gpu.kernel_driver {
+        Some(driver) => format!("PCI id {}, kernel driver {driver}", gpu.pci_id),
+        None => format!("PCI id {}, no kernel driver", gpu.pci_id),
+    };
+    if let [gpu] = gpus {
+        return vec![model(gpu)];
+    }
+    let models = fold(gpus.iter().map(|gpu| ((gpu_name(gpu), model(gpu)), gpu.pci.to_string())));
+    let line = |((name, model), addresses): ((String, String), Vec<String>)| {
+        format!("{name} at {}: {model}", addresses.join(", "))
+    };
+    models.into_iter().map(line).collect()
+}
