@@ -34,9 +34,10 @@ impl Compute {
         let (instance, physical) = Instance::with_device(identity)?;
         sink.call("creating a context");
         let queue = Rc::new(Queue::new(instance, physical)?);
-        let staging = Staging::new(&queue)?;
         sink.call("compiling the kernels");
         let pipelines = Pipelines::new(&queue, program)?;
+        sink.call("allocating memory");
+        let staging = Staging::new(&queue)?;
         Ok(Self { queue, pipelines, staging, input: None, output: None })
     }
 }
