@@ -49,19 +49,6 @@ impl Outcome {
     }
 }
 
-/// Whether all of `conditions` hold. One that fails decides, whatever else is unknown.
-pub(super) fn evaluate_all(conditions: &[Condition], subject: Subject) -> Outcome {
-    let mut all = Outcome::Holds;
-    for condition in conditions {
-        match condition.evaluate(subject) {
-            Outcome::Fails => return Outcome::Fails,
-            Outcome::Unknown => all = Outcome::Unknown,
-            Outcome::Holds => {}
-        }
-    }
-    all
-}
-
 impl Condition {
     pub fn evaluate(&self, subject: Subject) -> Outcome {
         let observed = self.fact.observe(subject);

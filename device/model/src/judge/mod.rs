@@ -2,7 +2,9 @@
 
 mod choice;
 mod condition;
+mod expression;
 mod facts;
+mod grammar;
 mod listing;
 mod operand;
 mod order;

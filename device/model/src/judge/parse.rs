@@ -1,4 +1,4 @@
-//! The condition language: `memory>=6GiB, fp64, !display, vendor=nvidia|amd`.
+//! Reading one condition: `memory>=6GiB`, `!display` or `vendor=nvidia|amd`.
 
 use std::fmt;
 
@@ -9,7 +9,6 @@ use crate::fact::{Fact, Sort};
 use crate::property::Type;
 use crate::text::printable;
 
-const LONGEST_INPUT: usize = 64 << 10;
 /// Longer ones first, so that `>=` is not read as `>`.
 const COMPARISONS: [(&str, Comparison, bool); 9] = [
     (">=", Comparison::AtLeast, false),
@@ -28,7 +27,20 @@ const COMPARISONS: [(&str, Comparison, bool); 9] = [
 pub struct ConditionError {
     message: String,
     /// The condition's text before the mistake, the mistake, and the text after it.
-    parts: [String; 3],
+    pub(super) parts: [String; 3],
+}
+
+impl ConditionError {
+    pub(super) fn without_place(message: &str) -> Self {
+        Self { message: message.to_owned(), parts: Default::default() }
+    }
+
+    /// The mistake's place must be a slice of `input`.
+    pub(super) fn in_input(input: &str, (place, message): Mistake) -> Self {
+        let start = place.as_ptr().addr() - input.as_ptr().addr();
+        let parts = [&input[..start], place, &input[start + place.len()..]];
+        Self { message, parts: parts.map(str::to_owned) }
+    }
 }
 
 impl fmt::Display for ConditionError {
@@ -45,32 +57,13 @@ impl fmt::Display for ConditionError {
 }
 
 /// A mistake and the part of the input that holds it.
-type Mistake<'a> = (&'a str, String);
-
-/// Reads comma-separated conditions.
-pub(super) fn parse(input: &str) -> Result<Vec<Condition>, ConditionError> {
-    if input.len() > LONGEST_INPUT {
-        return Err(ConditionError {
-            message: "the conditions are longer than 64 KiB".to_owned(),
-            parts: Default::default(),
-        });
-    }
-    let mut conditions = Vec::new();
-    for piece in split_outside_quotes(input, &[',', '\n']).filter(|piece| !piece.is_empty()) {
-        match condition(piece) {
-            Ok(condition) => conditions.push(condition),
-            Err((place, message)) => {
-                let start = place.as_ptr().addr() - input.as_ptr().addr();
-                let parts = [&input[..start], place, &input[start + place.len()..]];
-                return Err(ConditionError { message, parts: parts.map(str::to_owned) });
-            }
-        }
-    }
-    Ok(conditions)
-}
+pub(super) type Mistake<'a> = (&'a str, String);
 
 /// The trimmed parts of `text` between those separators that are not inside double quotes.
-fn split_outside_quotes<'a>(text: &'a str, separators: &[char]) -> impl Iterator<Item = &'a str> {
+pub(super) fn split_outside_quotes<'a>(
+    text: &'a str,
+    separators: &[char],
+) -> impl Iterator<Item = &'a str> {
     let mut quoted = false;
     let is_separator = move |character| {
         quoted ^= character == '"';
@@ -79,7 +72,7 @@ fn split_outside_quotes<'a>(text: &'a str, separators: &[char]) -> impl Iterator
     text.split(is_separator).map(str::trim)
 }
 
-fn condition(text: &str) -> Result<Condition, Mistake<'_>> {
+pub(super) fn condition(text: &str) -> Result<Condition, Mistake<'_>> {
     let negated = text.starts_with('!');
     let text = text.strip_prefix('!').unwrap_or(text).trim_start();
     let is_in_name = |c: char| c.is_alphanumeric() || "_-.[]".contains(c);
@@ -98,7 +91,7 @@ fn condition(text: &str) -> Result<Condition, Mistake<'_>> {
 
     let known = COMPARISONS.iter().find(|(symbol, ..)| rest.starts_with(symbol));
     let Some(&(symbol, comparison, inverted)) = known else {
-        return Err((rest, "expected a comma or one of = != ~ !~ >= <= > <".to_owned()));
+        return Err((rest, "expected a comma, `or`, or one of = != ~ !~ >= <= > <".to_owned()));
     };
     let (symbol, values) = rest.split_at(symbol.len());
     if !applies(comparison, fact.sort) {
@@ -185,18 +178,7 @@ fn unquoted(value: &str) -> Result<&str, Mistake<'_>> {
 
 #[cfg(test)]
 mod tests {
-    use indoc::indoc;
-
-    use super::*;
-
-    #[test]
-    fn a_mistake_is_marked_and_the_nearest_name_offered() {
-        let expected = indoc! {"
-            unknown fact `memroy`; did you mean `memory`?
-              fp64, memroy>=8GiB
-                    ^^^^^^"};
-        assert_eq!(parse("fp64, memroy>=8GiB").unwrap_err().to_string(), expected);
-    }
+    use super::super::grammar::parse;
 
     #[test]
     fn mistakes_name_their_cause() {
@@ -232,22 +214,5 @@ mod tests {
         let read = |input| format!("{:?}", parse(input).unwrap());
         assert_eq!(read(" Memory >= 8 gib ,\t! DISPLAY, "), read("memory>=8GiB,!display"));
         assert_eq!(parse("name~\"a, b\"").unwrap().len(), 1);
-    }
-
-    #[test]
-    fn any_input_parses_or_is_marked_inside_itself() {
-        let parts = [
-            "memory", "name", "é", "!", "~", ">=", "=", "\"", ",", " ", "8", "GiB", "\u{1b}", "-",
-            ".", "|",
-        ];
-        let mut random = fastrand::Rng::with_seed(3);
-        for _ in 0..400 {
-            let input: String =
-                (0..random.usize(..8)).map(|_| random.choice(parts).unwrap()).collect();
-            if let Err(error) = parse(&input) {
-                assert_eq!(error.parts.concat(), input);
-                assert!(!error.to_string().contains('\u{1b}'));
-            }
-        }
     }
 }

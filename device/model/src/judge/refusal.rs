@@ -15,6 +15,8 @@ named_enum! {
         Unknown = "unknown",
         /// A condition needs a fact that this sort of device does not have.
         NotApplicable = "not-applicable",
+        /// None of the conditions that `or` joins holds. Its `branches` say why.
+        Alternatives = "alternatives",
         /// A deny rule matches.
         Rule = "rule",
         /// The engine does not run this backend.
@@ -34,7 +36,8 @@ named_enum! {
 pub struct Refusal {
     /// What sort of reason it is.
     pub code: RefusalCode,
-    /// The fact as conditions name it, such as `memory`. For a rule it is `rule` and the rule's id.
+    /// The fact as conditions name it, such as `memory`. For a rule it is `rule` and the rule's id,
+    /// and for conditions that `or` joins it is `alternatives`.
     pub fact: String,
     /// How the fact must compare with `needed`: one of `=`, `!=`, `~`, `!~`, `>=`, `<=`, `>`, `<`.
     pub operator: Option<&'static str>,
@@ -42,6 +45,9 @@ pub struct Refusal {
     pub needed: Option<Value>,
     /// The value that the device has. For a faulty driver it is that driver's name.
     pub actual: Option<Value>,
+    /// For alternatives, every reason against each of them, in the order in which they are written.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub branches: Vec<Vec<Refusal>>,
     /// What follows the fact when it is displayed.
     pub explanation: String,
 }
@@ -58,6 +64,7 @@ impl Refusal {
             operator: None,
             needed: None,
             actual: None,
+            branches: Vec::new(),
             explanation: explanation.into(),
         }
     }

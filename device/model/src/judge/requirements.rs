@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::condition::{Comparison, Condition, Operand};
+use super::expression::{Expression, written};
 use super::facts;
-use super::parse::{ConditionError, parse};
+use super::grammar::parse;
+use super::parse::ConditionError;
 use super::rules::Rules;
 use crate::backend::opencl::facts::OPENCL_C;
 use crate::data::{Backend, Kind, Vendor, Version};
@@ -16,8 +18,8 @@ use crate::fact::Fact;
 pub struct Requirements {
     pub(super) backends: Backends,
     /// In place of these backends' default conditions.
-    own_defaults: BTreeMap<Backend, Vec<Condition>>,
-    pub(super) conditions: Vec<Condition>,
+    own_defaults: BTreeMap<Backend, Vec<Expression>>,
+    pub(super) conditions: Vec<Expression>,
     /// Beside the built-in ones.
     pub(super) rules: Rules,
 }
@@ -77,7 +79,7 @@ impl Requirements {
         Ok(self)
     }
 
-    /// Adds comma-separated conditions, as `--require` does: `"memory>=6GiB, fp64, !display"`.
+    /// Adds conditions, as `--require` does: `"memory>=6GiB, !display, fp64 or vendor=nvidia"`.
     pub fn require(mut self, conditions: &str) -> Result<Self, ConditionError> {
         self.conditions.extend(parse(conditions)?);
         Ok(self)
@@ -154,18 +156,14 @@ impl Requirements {
     }
 
     fn with(mut self, fact: Fact, comparison: Comparison, operand: Operand) -> Self {
-        self.conditions.push(Condition {
-            fact,
-            comparison,
-            alternatives: vec![operand],
-            negated: false,
-        });
+        let condition = Condition { fact, comparison, alternatives: vec![operand], negated: false };
+        self.conditions.push(Expression::One(condition));
         self
     }
 
     /// The conditions that a device of this backend must meet before any others.
-    pub(super) fn defaults(&self, backend: Backend) -> &[Condition] {
-        static BUILT_IN: LazyLock<BTreeMap<Backend, Vec<Condition>>> = LazyLock::new(|| {
+    pub(super) fn defaults(&self, backend: Backend) -> &[Expression] {
+        static BUILT_IN: LazyLock<BTreeMap<Backend, Vec<Expression>>> = LazyLock::new(|| {
             let mut defaults = BTreeMap::new();
             for &backend in Backend::ALL {
                 let conditions = parse(backend.description().default_conditions());
@@ -178,11 +176,10 @@ impl Requirements {
 
     /// The conditions and rules that are not the built-in ones, one for each line.
     pub(super) fn described(&self) -> Vec<String> {
-        let mut lines: Vec<String> = self.conditions.iter().map(Condition::to_string).collect();
+        let mut lines: Vec<String> = self.conditions.iter().map(Expression::to_string).collect();
         for (backend, conditions) in &self.own_defaults {
-            let conditions: Vec<String> = conditions.iter().map(Condition::to_string).collect();
             let conditions =
-                if conditions.is_empty() { "none".into() } else { conditions.join(", ") };
+                if conditions.is_empty() { "none".into() } else { written(conditions) };
             lines.push(format!("defaults for {backend} ({conditions})"));
         }
         lines.extend(self.rules.described());

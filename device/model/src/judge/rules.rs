@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::condition::{Condition, Outcome, evaluate_all};
-use super::parse::parse;
+use super::condition::Outcome;
+use super::expression::{Expression, evaluate_all, written};
+use super::grammar::parse;
 use crate::fact::Subject;
 use crate::text::{decode, printable, read_limited};
 
@@ -51,7 +52,7 @@ pub(crate) struct Rule {
     pub id: String,
     pub reason: String,
     pub reference: Option<String>,
-    pub(super) when: Vec<Condition>,
+    pub(super) when: Vec<Expression>,
 }
 
 #[derive(Deserialize)]
@@ -187,8 +188,7 @@ impl Rules {
         let mut lines = Vec::new();
         for (verb, rules) in [("deny", &self.deny), ("allow", &self.allow)] {
             for rule in rules {
-                let conditions: Vec<String> = rule.when.iter().map(Condition::to_string).collect();
-                lines.push(format!("rule {} ({verb} {})", rule.id, conditions.join(", ")));
+                lines.push(format!("rule {} ({verb} {})", rule.id, written(&rule.when)));
             }
         }
         lines

@@ -1,6 +1,7 @@
 //! Whether one device is usable.
 
-use super::condition::{Outcome, evaluate_all};
+use super::condition::Outcome;
+use super::expression::{evaluate_all, refusals, undecided_facts};
 use super::refusal::{Refusal, RefusalCode};
 use super::requirements::{Backends, Requirements};
 use super::rules::{Rule, Rules};
@@ -68,10 +69,8 @@ impl<'a> Verdict<'a> {
         }
         verdict.follow_recorded_verdict(subject);
         verdict.check_backend(requirements);
-        for condition in &requirements.conditions {
-            if condition.evaluate(subject) != Outcome::Holds {
-                verdict.refuse(condition.refusal(subject));
-            }
+        for refusal in refusals(&requirements.conditions, subject) {
+            verdict.refuse(refusal);
         }
         if !is_allowed {
             verdict.check_rules(subject, &requirements.rules);
@@ -144,9 +143,7 @@ impl<'a> Verdict<'a> {
                     self.denied_by.push(rule.clone());
                 }
                 Outcome::Unknown => {
-                    let unknown =
-                        rule.when.iter().filter(|it| it.evaluate(subject) == Outcome::Unknown);
-                    let names: Vec<_> = unknown.map(|condition| condition.fact.name).collect();
+                    let names = undecided_facts(&rule.when, subject);
                     let explanation =
                         format!("it may apply, but {} is unknown", names.join(" and "));
                     self.doubts.push(Refusal::new(RefusalCode::Unknown, fact(), explanation));

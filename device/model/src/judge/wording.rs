@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::condition::{Comparison, Condition, Operand};
+use super::grammar::is_or;
 use super::refusal::{Refusal, RefusalCode};
 use crate::data::Value;
 use crate::fact::{Observed, Sort, Subject};
@@ -59,7 +60,11 @@ impl Condition {
         let observed = self.fact.observe(subject);
         let (operator, relation) = self.operator();
         let mut needed: Vec<Value> = self.alternatives.iter().map(|it| self.value_of(it)).collect();
-        let needs: Vec<String> = needed.iter().map(|value| self.in_words(value)).collect();
+        let mut needs: Vec<String> = needed.iter().map(|value| self.in_words(value)).collect();
+        // The quotes show that this `or` was read as text, in case it was meant otherwise.
+        for words in needs.iter_mut().filter(|words| has_the_word_or(words)) {
+            *words = format!("\"{words}\"");
+        }
         let actual = actual_value(&observed);
 
         let has = match (&observed, &actual) {
@@ -95,6 +100,7 @@ impl Condition {
             operator: Some(operator),
             needed: if needed.len() == 1 { needed.pop() } else { Some(Value::List(needed)) },
             actual,
+            branches: Vec::new(),
             explanation: format!("needs {relation}{}, {has}", needs.join(" or ")),
         }
     }
@@ -111,10 +117,31 @@ impl fmt::Display for Condition {
         if let Some(flag) = self.needed_flag() {
             return write!(formatter, "{}{name}", if flag { "" } else { "!" });
         }
-        let values: Vec<String> =
-            self.alternatives.iter().map(|it| self.in_words(&self.value_of(it))).collect();
+        let mut values = Vec::new();
+        for operand in &self.alternatives {
+            let words = self.in_words(&self.value_of(operand));
+            values.push(if needs_quotes(&words) { format!("\"{words}\"") } else { words });
+        }
         write!(formatter, "{name}{}{}", self.operator().0, values.join("|"))
     }
+}
+
+fn has_the_word_or(value: &str) -> bool {
+    value.char_indices().any(|(offset, _)| is_or(value, offset))
+}
+
+/// Whether the value could be read as something else without them.
+fn needs_quotes(value: &str) -> bool {
+    let mut open = 0;
+    for character in value.chars() {
+        match character {
+            '(' => open += 1,
+            ')' if open > 0 => open -= 1,
+            ')' | ',' | '=' | '<' | '>' | '~' | '|' => return true,
+            _ => {}
+        }
+    }
+    open > 0 || value.is_empty() || value.trim() != value || has_the_word_or(value)
 }
 
 fn actual_value(observed: &Observed) -> Option<Value> {
