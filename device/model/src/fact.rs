@@ -1,5 +1,8 @@
 //! What a fact is: something about a device that a condition can name.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
 use crate::data::{Backend, Device, Inventory, Value, Version};
 use crate::property::{Property, Tag, Type};
 
@@ -8,7 +11,11 @@ use crate::property::{Property, Tag, Type};
 pub(crate) struct Subject<'a> {
     pub device: &'a Device,
     pub inventory: &'a Inventory,
+    pub readings: &'a Readings,
 }
+
+/// The free bytes of each device by its id, read when the first condition asks.
+pub(crate) type Readings = OnceCell<HashMap<String, u64>>;
 
 /// What a fact is for one device.
 pub(crate) enum Observed<'a> {
@@ -139,7 +146,7 @@ impl Fact {
     }
 
     /// The property's answer or failure, on the device, its platform or its loader.
-    fn look_up<'a>(&self, Subject { device, inventory }: Subject<'a>) -> Option<Observed<'a>> {
+    fn look_up<'a>(&self, Subject { device, inventory, .. }: Subject<'a>) -> Option<Observed<'a>> {
         let platform = inventory.platform_of(device);
         let answer = device
             .properties
@@ -164,6 +171,11 @@ impl Fact {
 }
 
 impl Subject<'_> {
+    pub fn free_memory(&self) -> Option<u64> {
+        let readings = self.readings.get_or_init(|| self.inventory.read_free_memory());
+        readings.get(&self.device.id).copied()
+    }
+
     /// Whether a property that the device lacks does not apply to it, and is not merely unknown.
     fn was_asked_everything(&self) -> bool {
         let driver = self.inventory.driver_of(self.device);

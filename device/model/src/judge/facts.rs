@@ -1,10 +1,12 @@
-//! The facts that every backend's devices have. They come from the summary alone.
+//! The facts that every backend's devices have. All but `free-memory` come from the summary.
 
 use crate::data::{Architecture, Backend, Kind, Vendor};
 use crate::fact::{Fact, Observed, Sort, Subject, fact};
 
 pub(super) const MEMORY: Fact =
     fact("memory", Sort::Size, |it| Observed::number(it.device.memory_bytes));
+pub(super) const FREE_MEMORY: Fact =
+    fact("free-memory", Sort::Size, |it| Observed::number(it.free_memory()));
 pub(super) const BUFFER: Fact =
     fact("buffer", Sort::Size, |it| Observed::number(it.device.max_buffer_bytes));
 pub(super) const FP64: Fact = fact("fp64", Sort::Flag, |it| Observed::flag(it.device.fp64));
@@ -23,6 +25,7 @@ pub(super) const EXTENSION: Fact =
 
 const NEUTRAL: &[Fact] = &[
     MEMORY,
+    FREE_MEMORY,
     BUFFER,
     FP64,
     FP16,
@@ -55,8 +58,9 @@ fn kinds() -> Vec<&'static str> {
     Kind::ALL.iter().map(|kind| kind.name()).collect()
 }
 
-fn backends() -> Vec<&'static str> {
-    Backend::ALL.iter().map(|backend| backend.name()).collect()
+/// Metal occurs only in saved reports.
+pub(super) fn backends() -> Vec<&'static str> {
+    Backend::ALL.iter().map(|backend| backend.name()).chain(["metal"]).collect()
 }
 
 fn systems() -> Vec<&'static str> {

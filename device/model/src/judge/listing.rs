@@ -4,7 +4,7 @@ use super::order::{self, Claim};
 use super::requirements::{Backends, Requirements};
 use super::verdict::Verdict;
 use crate::data::{Backend, Device, Inventory, Judgement};
-use crate::fact::Subject;
+use crate::fact::{Readings, Subject};
 
 /// An inventory's devices under some [`Requirements`].
 ///
@@ -26,20 +26,20 @@ pub struct Listing<'a> {
 
 impl Requirements {
     /// Gives every device its verdict.
+    ///
+    /// If a condition needs `free-memory` and the inventory is this machine's, each call reads it
+    /// anew, in workers and with no context. It waits up to 5 seconds for a driver that hangs.
     pub fn judge<'a>(&self, inventory: &'a Inventory) -> Listing<'a> {
+        let backends = self.backends_in_force();
+        let readings = &Readings::new();
         let mut verdicts = Vec::with_capacity(inventory.devices.len());
         for device in &inventory.devices {
-            verdicts.push(Verdict::of(Subject { device, inventory }, self));
+            let mut verdict = Verdict::new(device);
+            verdict.check(Subject { device, inventory, readings }, self, &backends);
+            verdicts.push(verdict);
         }
-        let claims =
-            order::arrange(&mut verdicts, inventory, engines_order(&self.backends, inventory));
-        Listing {
-            inventory,
-            verdicts,
-            claims,
-            backends: self.backends.clone(),
-            requires: self.described(),
-        }
+        let claims = order::arrange(&mut verdicts, inventory, engines_order(&backends, inventory));
+        Listing { inventory, verdicts, claims, backends, requires: self.described() }
     }
 }
 

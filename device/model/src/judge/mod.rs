@@ -1,4 +1,5 @@
-//! Which devices are usable, and why the others are not. All of it is a pure function of an inventory.
+//! Which devices are usable, and why the others are not. All of it is a pure function of an inventory,
+//! except that `free-memory` is read from a live one when a condition needs it.
 
 mod choice;
 mod condition;
@@ -12,6 +13,7 @@ mod parse;
 mod refusal;
 mod requirements;
 mod rules;
+mod rules_file;
 mod verdict;
 mod wording;
 
@@ -21,5 +23,6 @@ pub use listing::Listing;
 pub use parse::ConditionError;
 pub use refusal::{Refusal, RefusalCode};
 pub use requirements::Requirements;
-pub use rules::{Rules, RulesError};
+pub use rules::Rules;
+pub use rules_file::RulesError;
 pub use verdict::Verdict;

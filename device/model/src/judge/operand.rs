@@ -81,7 +81,7 @@ fn check_maker(value: &str) -> Result<(), String> {
     Ok(())
 }
 
-fn not_one_of(fact: Fact, value: &str, choices: &[&str]) -> String {
+pub(super) fn not_one_of(fact: Fact, value: &str, choices: &[&str]) -> String {
     let (_, nearest) = nearest(value, choices.iter().copied());
     let (name, choices) = (fact.name, choices.join(", "));
     format!("unknown {name} `{value}`; did you mean `{nearest}`? The choices are {choices}")

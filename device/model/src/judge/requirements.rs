@@ -8,7 +8,7 @@ use super::expression::{Expression, written};
 use super::facts;
 use super::grammar::parse;
 use super::parse::ConditionError;
-use super::rules::Rules;
+use super::rules::{Rules, narrowed};
 use crate::backend::opencl::facts::OPENCL_C;
 use crate::data::{Backend, Kind, Vendor, Version};
 use crate::fact::Fact;
@@ -16,7 +16,8 @@ use crate::fact::Fact;
 /// The backends, conditions and rules that make a device usable.
 #[derive(Clone, Debug, Default)]
 pub struct Requirements {
-    pub(super) backends: Backends,
+    /// As the program names them. Its rules may narrow them.
+    backends: Backends,
     /// In place of these backends' default conditions.
     own_defaults: BTreeMap<Backend, Vec<Expression>>,
     pub(super) conditions: Vec<Expression>,
@@ -85,7 +86,10 @@ impl Requirements {
         Ok(self)
     }
 
-    /// Adds deny and allow rules. An allow rule beats any deny rule, but no condition.
+    /// Adds what a rules file holds. An allow rule beats any deny rule, but no condition.
+    ///
+    /// The file's `backends` count as if they had been given to [`backends`](Self::backends). Where
+    /// both name some, only those in both are run, in the file's order.
     pub fn rules(mut self, rules: Rules) -> Self {
         self.rules.extend(rules);
         self
@@ -94,6 +98,11 @@ impl Requirements {
     /// Needs at least this much memory.
     pub fn memory(self, bytes: u64) -> Self {
         self.with(facts::MEMORY, Comparison::AtLeast, Operand::Number(bytes.into()))
+    }
+
+    /// Needs at least this much memory that no other job holds. [`judge`](Self::judge) reads it.
+    pub fn free_memory(self, bytes: u64) -> Self {
+        self.with(facts::FREE_MEMORY, Comparison::AtLeast, Operand::Number(bytes.into()))
     }
 
     /// Needs single allocations of at least this size.
@@ -161,6 +170,25 @@ impl Requirements {
         self
     }
 
+    /// The backends that the program and its rules files leave.
+    pub(super) fn backends_in_force(&self) -> Backends {
+        match (&self.backends, &self.rules.backends) {
+            (own, None) => own.clone(),
+            (Backends::Named(own), Some(of_rules)) => Backends::Named(narrowed(own, of_rules)),
+            (_, Some(of_rules)) => Backends::Named(of_rules.clone()),
+        }
+    }
+
+    /// Whether they are those of an engine that names its backends, and not of a tool that lists
+    /// devices for one.
+    pub(super) fn will_open_devices(&self) -> bool {
+        match self.backends {
+            Backends::Named(_) => true,
+            Backends::Unnamed => self.rules.backends.is_some(),
+            Backends::Any => false,
+        }
+    }
+
     /// The conditions that a device of this backend must meet before any others.
     pub(super) fn defaults(&self, backend: Backend) -> &[Expression] {
         static BUILT_IN: LazyLock<BTreeMap<Backend, Vec<Expression>>> = LazyLock::new(|| {
@@ -183,6 +211,9 @@ impl Requirements {
             lines.push(format!("defaults for {backend} ({conditions})"));
         }
         lines.extend(self.rules.described());
+        if self.backends_in_force().accepted().is_some_and(<[Backend]>::is_empty) {
+            lines.push("no backend".to_owned());
+        }
         lines
     }
 }

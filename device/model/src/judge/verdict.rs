@@ -1,10 +1,10 @@
 //! Whether one device is usable.
 
 use super::condition::Outcome;
-use super::expression::{evaluate_all, refusals, undecided_facts};
+use super::expression::{Expression, evaluate_all, refusals, undecided_facts};
 use super::refusal::{Refusal, RefusalCode};
 use super::requirements::{Backends, Requirements};
-use super::rules::{Rule, Rules};
+use super::rules::{Requirement, Rule, Rules};
 use crate::data::{Backend, Device, DriverStatus, Value};
 use crate::fact::Subject;
 
@@ -18,7 +18,7 @@ pub struct Verdict<'a> {
     pub refusals: Vec<Refusal>,
     /// The text of each of `refusals`.
     pub reasons: Vec<String>,
-    /// What could not be checked, which does not refuse it: a deny rule that needs an unknown
+    /// What could not be checked, which does not refuse it: a rule whose `when` needs an unknown
     /// fact, or a default requirement on which an imported report is silent.
     pub doubts: Vec<Refusal>,
     /// The text of each of `doubts`.
@@ -47,9 +47,9 @@ impl<'a> Verdict<'a> {
         self.reasons.iter().cloned().chain(instead).collect()
     }
 
-    pub(super) fn of(subject: Subject<'a>, requirements: &Requirements) -> Self {
-        let mut verdict = Self {
-            device: subject.device,
+    pub(super) fn new(device: &'a Device) -> Self {
+        Self {
+            device,
             refusals: Vec::new(),
             reasons: Vec::new(),
             doubts: Vec::new(),
@@ -57,26 +57,36 @@ impl<'a> Verdict<'a> {
             same_as: None,
             denied_by: Vec::new(),
             hardware: 0,
-        };
+        }
+    }
+
+    pub(super) fn check(
+        &mut self,
+        subject: Subject,
+        requirements: &Requirements,
+        backends: &Backends,
+    ) {
         let is_allowed = requirements.rules.allows(subject) || Rules::built_in().allows(subject);
-        verdict.check_driver(subject, requirements);
+        self.check_driver(subject, requirements);
         if let Some(trial) = subject.device.trial.as_ref().filter(|trial| trial.has_failed()) {
-            verdict.refuse(Refusal::new(RefusalCode::Trial, "trial", &trial.message));
+            self.refuse(Refusal::new(RefusalCode::Trial, "trial", &trial.message));
         }
-        verdict.check_defaults(subject, requirements);
+        self.check_defaults(subject, requirements);
         if !is_allowed {
-            verdict.check_rules(subject, Rules::built_in());
+            self.check_rules(subject, Rules::built_in());
         }
-        verdict.follow_recorded_verdict(subject);
-        verdict.check_backend(requirements);
+        self.follow_recorded_verdict(subject);
+        self.check_backend(backends);
         for refusal in refusals(&requirements.conditions, subject) {
-            verdict.refuse(refusal);
+            self.refuse(refusal);
+        }
+        for requirement in &requirements.rules.require {
+            self.check_requirement(subject, requirement);
         }
         if !is_allowed {
-            verdict.check_rules(subject, &requirements.rules);
+            self.check_rules(subject, &requirements.rules);
         }
-        verdict.unverified = verdict.doubts.iter().map(Refusal::to_string).collect();
-        verdict
+        self.unverified = self.doubts.iter().map(Refusal::to_string).collect();
     }
 
     /// Adds a reason, unless it is there already.
@@ -90,7 +100,7 @@ impl<'a> Verdict<'a> {
 
     fn check_driver(
         &mut self,
-        Subject { device, inventory }: Subject,
+        Subject { device, inventory, .. }: Subject,
         requirements: &Requirements,
     ) {
         let faulty = |name: &str, explanation: String| Refusal {
@@ -108,8 +118,7 @@ impl<'a> Verdict<'a> {
             self.doubts.push(Refusal::new(RefusalCode::Unknown, "driver", explanation));
         }
         // An engine that names its backends is promised devices that this process can open.
-        let will_be_opened =
-            matches!(requirements.backends, Backends::Named(_)) && inventory.workers().is_some();
+        let will_be_opened = requirements.will_open_devices() && inventory.workers().is_some();
         if will_be_opened && let Some(obstacle) = inventory.obstacle_to_opening(device) {
             let (culprit, fault) = (&obstacle.culprit.name, obstacle.fault);
             self.refuse(faulty(culprit, format!("opening would load {culprit}, which {fault}")));
@@ -134,7 +143,7 @@ impl<'a> Verdict<'a> {
     }
 
     fn check_rules(&mut self, subject: Subject, rules: &Rules) {
-        for rule in rules.deny_rules() {
+        for rule in &rules.deny {
             let fact = || format!("rule {}", rule.id);
             match evaluate_all(&rule.when, subject) {
                 Outcome::Fails => {}
@@ -142,19 +151,41 @@ impl<'a> Verdict<'a> {
                     self.refuse(Refusal::new(RefusalCode::Rule, fact(), &rule.reason));
                     self.denied_by.push(rule.clone());
                 }
-                Outcome::Unknown => {
-                    let names = undecided_facts(&rule.when, subject);
-                    let explanation =
-                        format!("it may apply, but {} is unknown", names.join(" and "));
-                    self.doubts.push(Refusal::new(RefusalCode::Unknown, fact(), explanation));
-                }
+                Outcome::Unknown => self.doubt(fact(), &rule.when, subject),
             }
         }
     }
 
+    fn check_requirement(&mut self, subject: Subject, requirement: &Requirement) {
+        let applies = evaluate_all(&requirement.when, subject);
+        if applies == Outcome::Fails {
+            return;
+        }
+        let mut unmet = refusals(&requirement.needs, subject);
+        if applies == Outcome::Unknown {
+            if !unmet.is_empty() {
+                self.doubt(requirement.name(), &requirement.when, subject);
+            }
+            return;
+        }
+        if let (Some(last), Some(reason)) = (unmet.last_mut(), &requirement.reason) {
+            last.explanation = format!("{} ({reason})", last.explanation);
+        }
+        for refusal in unmet {
+            self.refuse(refusal);
+        }
+    }
+
+    /// Says that a rule's `when` cannot be decided.
+    fn doubt(&mut self, rule: String, when: &[Expression], subject: Subject) {
+        let names = undecided_facts(when, subject).join(" and ");
+        let explanation = format!("it may apply, but {names} is unknown");
+        self.doubts.push(Refusal::new(RefusalCode::Unknown, rule, explanation));
+    }
+
     /// Puts the verdict of the engine that wrote the report in place of the default one, since
     /// that engine may have needed more or less than the defaults do.
-    fn follow_recorded_verdict(&mut self, Subject { device, inventory }: Subject) {
+    fn follow_recorded_verdict(&mut self, Subject { device, inventory, .. }: Subject) {
         let Some(judgement) = &inventory.judgement else { return };
         let recorded = judgement.refused.get(&device.id).map_or(&[][..], Vec::as_slice);
         let by_default = std::mem::take(&mut self.refusals);
@@ -171,14 +202,18 @@ impl<'a> Verdict<'a> {
         }
     }
 
-    fn check_backend(&mut self, requirements: &Requirements) {
+    fn check_backend(&mut self, backends: &Backends) {
         let backend = self.device.backend;
-        let Some(accepted) = requirements.backends.accepted() else { return };
+        let Some(accepted) = backends.accepted() else { return };
         if accepted.contains(&backend) {
             return;
         }
         let names: Vec<&str> = accepted.iter().map(|backend| backend.name()).collect();
-        let explanation = format!("needs {}, has {backend}", names.join(" or "));
+        let explanation = if names.is_empty() {
+            "the requirements leave no backend to run".to_owned()
+        } else {
+            format!("needs {}, has {backend}", names.join(" or "))
+        };
         self.refuse(Refusal {
             operator: Some("="),
             needed: Some(Value::from_iter(names)),

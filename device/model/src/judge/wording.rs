@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::condition::{Comparison, Condition, Operand};
+use super::facts::FREE_MEMORY;
 use super::grammar::is_or;
 use super::refusal::{Refusal, RefusalCode};
 use crate::data::Value;
@@ -66,6 +67,8 @@ impl Condition {
             *words = format!("\"{words}\"");
         }
         let actual = actual_value(&observed);
+        let is_concealed =
+            self.fact.name == FREE_MEMORY.name && subject.inventory.conceals_readings();
 
         let has = match (&observed, &actual) {
             (Observed::Failed(error), _) => {
@@ -75,6 +78,7 @@ impl Condition {
                 format!("but it does not apply to this {} device", subject.device.backend)
             }
             (_, None) => "but it is unknown".to_owned(),
+            _ if is_concealed => "which it did not have when this was written".to_owned(),
             (Observed::Words(_), _) if self.negated => "has it".to_owned(),
             (Observed::Words(_), _) => "does not have it".to_owned(),
             // Reasons get pasted, and a LUID has no shape by which redaction could find it.
@@ -99,7 +103,7 @@ impl Condition {
             fact: self.fact.name.to_owned(),
             operator: Some(operator),
             needed: if needed.len() == 1 { needed.pop() } else { Some(Value::List(needed)) },
-            actual,
+            actual: actual.filter(|_| !is_concealed),
             branches: Vec::new(),
             explanation: format!("needs {relation}{}, {has}", needs.join(" or ")),
         }

@@ -1,0 +1,64 @@
+//! `or` and parentheses.
+
+use rendercaps::{Backend, Device, Inventory, Kind, RefusalCode, Requirements};
+
+use super::*;
+
+#[test]
+fn each_maker_can_have_its_own_limit() {
+    let machine = machine_with_loader!();
+    install_two_makers(&machine);
+    let limits = |nvidia: u32, amd: &str| {
+        format!("(backend=cuda, driver>={nvidia}) or (vendor=amd, architecture>={amd})")
+    };
+    assert_eq!(machine.offered(&["--require", &limits(550, "gfx1100")]), [CUDA, RADEON]);
+    assert_eq!(machine.offered(&["--require", &limits(551, "gfx1100")]), [RADEON]);
+    assert_eq!(machine.offered(&["--require", &limits(550, "gfx1101")]), [CUDA]);
+    assert_eq!(
+        reasons(&machine, RADEON, &["--require", &limits(550, "gfx1101")]),
+        ["alternatives: none holds: (backend: needs cuda, has opencl) or \
+          (architecture: needs gfx1101, has gfx1100)"]
+    );
+}
+
+#[test]
+fn an_engine_gets_the_reasons_against_each_branch_as_data() {
+    let mut device = Device::made_up(Backend::Cuda, Kind::Gpu, "Small");
+    (device.memory_bytes, device.fp64) = (Some(4 << 30), Some(false));
+    let inventory = Inventory::made_up([device]);
+    let requirements = Requirements::new().require("(memory>=8GiB, kind=gpu, fp64) or fp16");
+    let listing = requirements.unwrap().judge(&inventory);
+    let [refusal] = listing.verdicts()[0].refusals.as_slice() else { panic!("{listing:?}") };
+    assert_eq!(refusal.code, RefusalCode::Alternatives);
+    let [first, second] = refusal.branches.as_slice() else { panic!("{refusal:?}") };
+    assert_eq!(first.iter().map(|it| &it.fact).collect::<Vec<_>>(), ["memory", "fp64"]);
+    assert_eq!(first[0].actual, Some((4_u64 << 30).into()));
+    assert_eq!(second[0].code, RefusalCode::Unknown);
+}
+
+#[test]
+fn names_with_parentheses_or_the_word_or_need_no_quotes() {
+    let machine = machine_with_loader!();
+    machine.icd("one", icd("One", [gpu("AMD Radeon (TM) RX 480"), gpu("GA102 or fp64 (rev")]));
+    for (conditions, expected) in [
+        ("name~Radeon (TM)", "opencl:one:0"),
+        ("name~TM) RX, fp64", "opencl:one:0"),
+        ("name~GA102 or fp64", "opencl:one:1"),
+        ("name~(rev, fp64", "opencl:one:1"),
+        ("(name~Radeon (TM), fp64) or backend=cuda", "opencl:one:0"),
+    ] {
+        assert_eq!(machine.offered(&["--require", conditions]), [expected], "{conditions}");
+    }
+    assert_eq!(
+        reasons(&machine, "one:0", &["--require", "vendor=amd or fp64"]),
+        ["vendor: needs \"amd or fp64\", has Fake"]
+    );
+}
+
+#[test]
+fn the_command_marks_a_mistake() {
+    let ran = Machine::new().run(&["list", "--require", "(vendor=amd, fp64 or backend=cuda"]);
+    assert_eq!(ran.expect(2), "");
+    let expected = "this parenthesis is not closed\n  (vendor=amd, fp64 or backend=cuda\n  ^\n";
+    assert_contains!(ran.err, expected);
+}
