@@ -11,7 +11,7 @@ use rendercaps_model::{Backend, Driver, Inventory, Workers};
 use crate::backend::implementation;
 use crate::watch::{Cancel, Progress, Watch};
 use crate::worker::{Launcher, WorkerError};
-use crate::{hook, keep_out, system, trial};
+use crate::{hook, keep_out, other_jobs, system, trial};
 
 /// How long a driver may take before a user is told that it is being waited for.
 const NOTICEABLE: Duration = Duration::from_millis(500);
@@ -104,6 +104,7 @@ impl Probe {
         inventory.summarize();
         inventory.share_display_use();
         inventory.set_live(self.workers.clone(), keep_out::kept_out(&inventory));
+        inventory.read_free_memory_with(other_jobs::free_memory);
         inventory.drivers.iter().for_each(log_fate);
         log::info!("probed {} devices in {:.1?}", inventory.devices.len(), started.elapsed());
         if self.tries_devices {

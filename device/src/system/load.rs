@@ -1,4 +1,4 @@
-//! How busy the processor and the GPUs are, as far as the operating system tells.
+//! How busy and how full the processor and the GPUs are, as far as the operating system tells.
 
 use rendercaps_model::PciAddress;
 
@@ -24,6 +24,13 @@ pub(crate) fn of_gpu(address: PciAddress) -> Option<Usage> {
 #[cfg(not(target_os = "linux"))]
 pub(crate) fn of_gpu(_address: PciAddress) -> Option<Usage> {
     None
+}
+
+/// How much of the host's memory a new job could have without swapping.
+pub(crate) fn available_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    (system.total_memory() > 0).then(|| system.available_memory())
 }
 
 /// Watches the processors that this process may use for a moment. Gives how busy they were, from 0 to 1.

@@ -22,6 +22,17 @@ impl Claim {
     }
 }
 
+impl Device {
+    /// The compute API of its maker, such as CUDA for any view of an NVIDIA GPU.
+    pub fn makers_backend(&self) -> Option<Backend> {
+        let maker = self.maker()?;
+        Backend::ALL.iter().copied().find(|backend| {
+            let description = backend.description();
+            description.reaches(Some(maker)) && !description.reaches(None)
+        })
+    }
+}
+
 /// What decides between views. The lowest is the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Preference<'a> {

@@ -28,7 +28,9 @@ pub(super) fn serve(sink: &mut Sink) {
         let Some(address) = address else { continue };
         sink.call("reading a GPU's usage");
         let rates = device.utilization_rates().ok();
-        let memory = device.memory_info().ok();
+        // Under MIG the devices are slices, of which the whole GPU's figure says nothing.
+        let is_sliced = device.mig_mode().is_ok_and(|mode| mode.current != 0);
+        let memory = device.memory_info().ok().filter(|_| !is_sliced);
         sink.send(&Usage {
             address,
             busy: rates.map(|percent| f64::from(percent.gpu) / 100.0),

@@ -1,0 +1,89 @@
+//! `free-memory`, which is read when a condition needs it.
+
+use super::*;
+
+const NEEDS_4_GIB: [&str; 2] = ["--require", "free-memory>=4GiB"];
+
+fn set_amdgpus_memory(machine: &Machine, used: u64, total: u64) {
+    let folder = "system/sys/bus/pci/devices/0000:02:00.0";
+    machine.write(&format!("{folder}/mem_info_vram_used"), format!("{used}\n"));
+    machine.write(&format!("{folder}/mem_info_vram_total"), format!("{total}\n"));
+}
+
+#[test]
+fn nvml_and_the_kernel_tell_it_for_every_view() {
+    let machine = machine_with_loader!();
+    install_two_makers(&machine);
+    let unknown = ["free-memory: needs 4 GiB, but it is unknown"];
+    assert_eq!(reasons(&machine, RADEON, &NEEDS_4_GIB), unknown);
+
+    set_amdgpus_memory(&machine, 12 << 30, 16 << 30);
+    assert_eq!(machine.offered(&["--require", "free-memory>=2GiB"]), [CUDA, RADEON]);
+    assert_eq!(machine.offered(&NEEDS_4_GIB), [RADEON]);
+    let too_full = ["free-memory: needs 4 GiB, has 2 GiB"];
+    assert_eq!(reasons(&machine, CUDA, &NEEDS_4_GIB), too_full);
+    assert_eq!(reasons(&machine, NVIDIAS_OPENCL, &NEEDS_4_GIB), too_full);
+    let without_cuda = ["--backend", "opencl", "--require", "free-memory>=4GiB"];
+    assert_eq!(reasons(&machine, NVIDIAS_OPENCL, &without_cuda), too_full);
+}
+
+#[test]
+fn it_is_read_once_only_when_needed_and_with_no_context() {
+    let machine = machine_with_loader!();
+    install_two_makers(&machine);
+    machine.cuda(machine.journalled(cuda_driver([cuda_gpu("GeForce", 1)])));
+    let readings = || machine.callers("nvmlDeviceGetMemoryInfo_v2").len();
+    machine.run(&["report"]).expect(0);
+    machine.run(&["list", "--require", "memory>=1MiB or free-memory>=1GiB"]).expect(0);
+    assert_eq!(readings(), 0);
+    machine.run(&["list", "--require", "free-memory>=1MiB, free-memory<1PiB"]).expect(0);
+    assert_eq!(readings(), 1);
+    assert!(!std::fs::read_to_string(machine.path("journal")).unwrap().contains("Ctx"));
+}
+
+#[test]
+fn an_engine_gets_it_by_judging() {
+    let machine = machine_with_loader!();
+    install_two_makers(&machine);
+    set_amdgpus_memory(&machine, 1 << 30, 16 << 30);
+    let ran = machine.example("engine", &["kind=gpu, free-memory>=4GiB"]);
+    assert_contains!(ran.expect(0), "Radeon");
+}
+
+#[test]
+fn the_cpu_and_an_integrated_gpu_have_what_the_host_has() {
+    let machine = machine_with_loader!();
+    let apu = radeon(2).set("CL_DEVICE_HOST_UNIFIED_MEMORY", "yes");
+    machine.icd("rocm", icd("ROCm", [apu.set("CL_DEVICE_GLOBAL_MEM_SIZE", "16777216")]));
+    // Its reserved part is full, and it can use more than that.
+    set_amdgpus_memory(&machine, 1 << 20, 1 << 20);
+    let listed = machine.json(&["list", "--require", "free-memory>=16MiB"]);
+    assert_eq!(column(&listed["devices"], "id"), [RADEON, "cpu"]);
+    let more_than_it_has = ["--require", "free-memory>=17MiB"];
+    let reason = "free-memory: needs 17 MiB, has 16 MiB";
+    assert_eq!(reasons(&machine, RADEON, &more_than_it_has), [reason]);
+}
+
+#[test]
+fn a_fault_in_nvml_leaves_it_unknown() {
+    let machine = Machine::new();
+    let driver = cuda_driver([cuda_gpu("GeForce", 1)]);
+    machine.cuda(driver.clone());
+    for fault in [Action::Crash, Action::Fail(3)] {
+        machine.nvml(driver.clone().with("nvmlDeviceGetMemoryInfo_v2", fault));
+        let unknown = ["free-memory: needs 4 GiB, but it is unknown"];
+        assert_eq!(reasons(&machine, CUDA, &NEEDS_4_GIB), unknown);
+    }
+}
+
+#[test]
+fn a_saved_report_does_not_know_it() {
+    let machine = machine_with_loader!();
+    install_two_makers(&machine);
+    machine.run(&["report", "--format", "json", "-o", "report.json"]).expect(0);
+    assert_eq!(
+        reasons(&machine, CUDA, &["--from", "report.json", "--require", "free-memory>=1GiB"]),
+        ["free-memory: needs 1 GiB, but it is unknown"]
+    );
+    assert_eq!(machine.callers("nvmlDeviceGetMemoryInfo_v2"), [0_u32; 0]);
+}
