@@ -30,9 +30,19 @@ pub(super) fn prose(text: &str) -> String {
     };
     let words: Vec<_> = text.split_whitespace().collect();
     let runs = words.chunk_by(|one, next| is_plain(one) == is_plain(next));
-    runs.map(|run| if is_plain(run[0]) { run.join(" ") } else { code(&run.join(" ")) })
-        .collect::<Vec<_>>()
-        .join(" ")
+    runs.map(
+        |run| if is_plain(run[0]) { run.join(" ") } else { code_in_a_sentence(&run.join(" ")) },
+    )
+    .collect::<Vec<_>>()
+    .join(" ")
+}
+
+/// The mark that ends a sentence or a clause is no part of the path or name before it.
+fn code_in_a_sentence(text: &str) -> String {
+    match text.strip_suffix(['.', ',', ';']) {
+        Some(inside) if !inside.is_empty() => code(inside) + &text[inside.len()..],
+        _ => code(text),
+    }
 }
 
 /// As [`prose`], where what stands between backticks is a command.
@@ -63,6 +73,11 @@ mod tests {
     use pulldown_cmark::{Event, Options, Parser, Tag};
 
     use super::*;
+
+    #[test]
+    fn a_full_stop_stays_outside_a_code_span() {
+        assert_eq!(prose("It cannot open /dev/kfd."), "It cannot open `/dev/kfd`.");
+    }
 
     #[test]
     fn any_text_stays_text_in_a_cell_and_in_a_fix() {
