@@ -7,7 +7,7 @@ use rendercaps_model::Severity;
 use rendercaps_model::text::size;
 
 use super::markup::{cell, fence, prose, prose_with_commands, shortened};
-use super::text::{Abridgement, Writer};
+use super::text::{Abridgement, Details, Writer};
 use crate::layout::{FORMAT_VERSION, MARKER};
 use crate::shown::Shown;
 
@@ -16,6 +16,8 @@ const LIMIT: usize = 65_536;
 /// The shares of that for the findings and for each table.
 const FINDINGS_ROOM: usize = 12_000;
 const TABLE_ROOM: usize = 5_000;
+/// No more devices than this can fit, however few lines each has.
+const MOST_DEVICES: usize = LIMIT / 64;
 const LONGEST_CELL: usize = 200;
 const LONGEST_SENTENCE: usize = 800;
 const ATTACH: &str = "Attach the whole report: `rendercaps report --format json -o report.json`.";
@@ -38,46 +40,82 @@ pub(crate) fn write(shown: &Shown, indent: &str) -> String {
         system = within(TABLE_ROOM, system_rows(shown), |left| format!("| and {left} more facts | |\n")),
         devices = within(TABLE_ROOM, device_rows(shown), |left| format!("| and {left} more rows | | | | |\n")),
     };
-    let text = |fold, most_devices| {
-        Writer::new(shown, indent).abridged(Abridgement { fold, most_devices }).whole()
-    };
-    let assembled = |note: &str, text: &str| {
-        let fence = fence(text, 3);
-        Some(format!("{summary}{note}<details>\n<summary>Full report</summary>\n\n{fence}text{text}{fence}\n\n</details>\n")).filter(|all| all.len() <= LIMIT)
-    };
-    let with_fewer_devices = || {
-        let note = |most| {
-            format!(
-                "To fit a tracker, identical devices are folded, and each list of devices, verdicts and problems below stops after {most}. {ATTACH}\n\n"
-            )
-        };
-        let attempt = |most| assembled(&note(most), &text(true, Some(most)));
-        let counts: Vec<_> =
-            (1..=shown.verdicts.len().max(shown.findings.len()).min(LIMIT / 64)).collect();
-        attempt(*counts[..counts.partition_point(|&most| attempt(most).is_some())].last()?)
-    };
-    let cut_short = || {
-        let (note, whole) = (
-            format!(
-                "To fit a tracker, long lines below are shortened, and the report may stop early. {ATTACH}\n\n"
-            ),
-            text(true, Some(LIMIT / 64)),
+    let page = Page { shown, indent, summary };
+    page.with_every_device()
+        .or_else(|| page.with_fewer_devices())
+        .or_else(|| page.cut_short())
+        .unwrap_or(page.summary)
+}
+
+/// The summary, and the ways to fit the text report below it. Each gives `None` if that is too long.
+struct Page<'a> {
+    shown: &'a Shown,
+    indent: &'a str,
+    summary: String,
+}
+
+impl Page<'_> {
+    fn text(&self, abridgement: Abridgement) -> String {
+        Writer::new(self.shown, self.indent).abridged(abridgement).whole()
+    }
+
+    fn assembled(&self, note: &str, text: &str) -> Option<String> {
+        let (summary, fence) = (&self.summary, fence(text, 3));
+        let all = format!(
+            "{summary}{note}<details>\n<summary>Full report</summary>\n\n{fence}text{text}{fence}\n\n</details>\n"
         );
+        (all.len() <= LIMIT).then_some(all)
+    }
+
+    fn with_every_device(&self) -> Option<String> {
+        if let Some(whole) = self.assembled("", &self.text(Abridgement::default())) {
+            return Some(whole);
+        }
+        for details in [Details::All, Details::OfHardware, Details::Extensions, Details::None] {
+            let note = match details {
+                Details::All => {
+                    "To fit a tracker, identical devices are folded below.\n\n".to_owned()
+                }
+                _ => format!(
+                    "To fit a tracker, identical devices are folded below, and some have only their main properties. {ATTACH}\n\n"
+                ),
+            };
+            let text = self.text(Abridgement { fold: true, most_devices: None, details });
+            if let Some(page) = self.assembled(&note, &text) {
+                return Some(page);
+            }
+        }
+        None
+    }
+
+    fn text_of_at_most(&self, devices: usize) -> String {
+        self.text(Abridgement { fold: true, most_devices: Some(devices), details: Details::None })
+    }
+
+    fn with_fewer_devices(&self) -> Option<String> {
+        let attempt = |most| {
+            let note = format!(
+                "To fit a tracker, identical devices are folded, and each list of devices, verdicts and problems below stops after {most}. {ATTACH}\n\n"
+            );
+            self.assembled(&note, &self.text_of_at_most(most))
+        };
+        let longest_list = self.shown.verdicts.len().max(self.shown.findings.len());
+        let counts: Vec<usize> = (1..=longest_list.min(MOST_DEVICES)).collect();
+        let fitting = counts.partition_point(|&most| attempt(most).is_some());
+        attempt(*counts[..fitting].last()?)
+    }
+
+    fn cut_short(&self) -> Option<String> {
+        let note = format!(
+            "To fit a tracker, long lines below are shortened, and the report may stop early. {ATTACH}\n\n"
+        );
+        let whole = self.text_of_at_most(MOST_DEVICES);
         // Backticks go, so that the fence has a known length.
         let lines =
             whole.lines().map(|line| shortened(line, LONGEST_SENTENCE).replace('`', "'") + "\n");
-        assembled(&note, &within(LIMIT - summary.len() - 500, lines.collect(), |_| String::new()))
-    };
-    assembled("", &text(false, None))
-        .or_else(|| {
-            assembled(
-                "To fit a tracker, identical devices are folded below.\n\n",
-                &text(true, None),
-            )
-        })
-        .or_else(with_fewer_devices)
-        .or_else(cut_short)
-        .unwrap_or_else(|| summary.clone())
+        let room = LIMIT - self.summary.len() - 500;
+        self.assembled(&note, &within(room, lines.collect(), |_| String::new()))
+    }
 }
 
 /// As many items as fit in `room`, then what `more` says about the number left out.
@@ -97,11 +135,15 @@ fn verdict(shown: &Shown) -> String {
         |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let of =
         |severity| shown.findings.iter().filter(|finding| finding.severity == severity).count();
-    let problems = match (of(Severity::Error), of(Severity::Warning)) {
-        (0, 0) => "no problems found".to_owned(),
-        (errors, warnings) => {
-            format!("{} and {}", counted(errors, "error"), counted(warnings, "warning"))
-        }
+    let problems = match shown.findings.iter().find(|finding| finding.severity != Severity::Note) {
+        None if shown.inventory.tried => "no problems found".to_owned(),
+        None => "no problems found, but no device was tried".to_owned(),
+        Some(first) => format!(
+            "{} and {}, first `{}`",
+            counted(of(Severity::Error), "error"),
+            counted(of(Severity::Warning), "warning"),
+            first.code
+        ),
     };
     format!(
         "**Verdict: {}; {problems}.**",

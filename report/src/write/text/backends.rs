@@ -17,7 +17,7 @@ impl Writer<'_> {
         }
         self.line(0, format_args!("{MARKER}{FORMAT_VERSION}"));
         self.record(1, inventory, HEADER);
-        if inventory.truncated || self.abridgement.most_devices.is_some() {
+        if inventory.truncated || self.abridgement.loses_something() {
             self.line(1, format_args!("{TRUNCATED}: true"));
         }
         if let Some(cpu) = cpu {

@@ -32,7 +32,10 @@ impl Writer<'_> {
             if !Backend::CORE.contains(&device.backend) {
                 self.record(depth, device, SUMMARY);
             }
-            self.answers(depth, properties, |name| !is_attribute(name) && differs(name));
+            let abridgement = self.abridgement;
+            self.answers(depth, properties, |name| {
+                !is_attribute(name) && differs(name) && abridgement.keeps(device, name)
+            });
             self.failures(depth, failed, differs);
         }
         if let Some(trial) = &device.trial {

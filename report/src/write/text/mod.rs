@@ -7,9 +7,9 @@ mod device;
 use std::fmt::{Display, Write};
 
 use rendercaps_model::backend::find_property;
-use rendercaps_model::property::Type;
+use rendercaps_model::property::{Property, Tag, Type};
 use rendercaps_model::text::size;
-use rendercaps_model::{Backend, Device, Inventory, Value};
+use rendercaps_model::{Backend, Device, Inventory, Kind, Value};
 
 use crate::layout::*;
 use crate::shown::Shown;
@@ -21,6 +21,36 @@ pub(super) struct Abridgement {
     pub fold: bool,
     /// Give only this many devices of each platform or backend.
     pub most_devices: Option<usize>,
+    pub details: Details,
+}
+
+/// Which of the properties that are tagged as details are given.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Details {
+    #[default]
+    All,
+    /// None of a device that the processor emulates.
+    OfHardware,
+    /// Only the extensions.
+    Extensions,
+    None,
+}
+
+impl Abridgement {
+    fn loses_something(self) -> bool {
+        self.most_devices.is_some() || self.details != Details::All
+    }
+
+    fn keeps(self, device: &Device, name: &str) -> bool {
+        let is_kept = |row: &Property| match self.details {
+            Details::All => true,
+            Details::OfHardware => device.kind != Kind::Cpu,
+            Details::Extensions => row.has(Tag::Extensions),
+            Details::None => false,
+        };
+        self.details == Details::All
+            || find_property(name).is_none_or(|row| !row.has(Tag::Detail) || is_kept(row))
+    }
 }
 
 pub(crate) struct Writer<'a> {
