@@ -48,7 +48,7 @@ const LEADING: &str = "
     maxMemoryAllocationSize maxBufferSize maxStorageBufferRange maxPushConstantsSize
     maxImageDimension2D maxImageDimension3D maxComputeSharedMemorySize
     maxComputeWorkGroupInvocations maxComputeWorkGroupSize subgroupSize
-    robustBufferAccess shaderFloat64 shaderFloat16 shaderInt64 bufferDeviceAddress
+    shaderFloat64 shaderFloat16 shaderInt64 bufferDeviceAddress
     descriptorIndexing dynamicRendering timelineSemaphore meshShader cooperativeMatrix
     accelerationStructure rayQuery rayTracingPipeline
     size flags queueFlags queueCount";

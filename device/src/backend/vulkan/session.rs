@@ -32,8 +32,7 @@ impl Session {
 impl VulkanSession {
     pub(super) fn open(identity: &Identity) -> Result<Self, DriverError> {
         let (instance, _) = Instance::with_device(identity)?;
-        let copy = serde_json::to_value(identity).and_then(serde_json::from_value);
-        Ok(Self { instance, identity: copy.map_err(|error| error.to_string())? })
+        Ok(Self { instance, identity: identity.clone() })
     }
 
     /// The loader. An engine that makes its instance here need not link the loader, and so still

@@ -1,8 +1,8 @@
 //! What a Vulkan device's properties add up to.
 
-use super::properties::Array;
+use super::properties::{Array, EXTENSIONS};
 use crate::backend::description::UNNAMED;
-use crate::data::{Architecture, Device, Kind, PciAddress, Properties, Value};
+use crate::data::{Architecture, Device, Kind, PciAddress, Properties, Value, Version};
 
 const AMD: u64 = 0x1002;
 const INTEL: u64 = 0x8086;
@@ -26,12 +26,12 @@ pub(super) fn summarize(device: &mut Device) {
     // A redacted UUID no longer gives the address, which the report's summary still has.
     device.pci = stated_address(properties).or(address_in_uuid(properties)).or(device.pci);
     device.driver_version = driver_version(properties);
-    device.fp64 = feature(properties, "shaderFloat64");
-    device.fp16 = feature(properties, "shaderFloat16");
+    device.fp64 = properties.flag("shaderFloat64");
     device.images = Some(true);
     device.architecture = architecture(properties);
-    device.ray_tracing =
-        feature(properties, "rayQuery").max(feature(properties, "rayTracingPipeline"));
+    // An abridged report may have these two only in its summary.
+    device.fp16 = half_precision(properties).or(device.fp16);
+    device.ray_tracing = ray_tracing(properties).or(device.ray_tracing);
 }
 
 pub(super) fn device_type(properties: &Properties) -> Option<&str> {
@@ -69,11 +69,34 @@ fn vendor_name(id: u64) -> String {
     name.to_owned()
 }
 
-/// A feature whose struct the device does not know is one that it lacks, if its features are
-/// known at all.
-fn feature(properties: &Properties, name: &str) -> Option<bool> {
-    let has_features = properties.get("robustBufferAccess").is_some();
-    properties.flag(name).or(has_features.then_some(false))
+/// A feature that is not stated is lacking if its extension is. Otherwise it is only unknown.
+fn feature(properties: &Properties, name: &str, extension: &str) -> Option<bool> {
+    if let Some(stated) = properties.flag(name) {
+        return Some(stated);
+    }
+    let listed = properties.get(EXTENSIONS)?.as_list()?;
+    let mut names = listed.iter().filter_map(|item| item.as_text()?.split(':').next());
+    names.all(|name| name != extension).then_some(false)
+}
+
+fn half_precision(properties: &Properties) -> Option<bool> {
+    // From Vulkan 1.2 on it needs no extension.
+    match properties.text("apiVersion").and_then(Version::find) {
+        Some(version) if version < Version::new(1, 2) => {
+            feature(properties, "shaderFloat16", "VK_KHR_shader_float16_int8")
+        }
+        _ => properties.flag("shaderFloat16"),
+    }
+}
+
+fn ray_tracing(properties: &Properties) -> Option<bool> {
+    let query = feature(properties, "rayQuery", "VK_KHR_ray_query");
+    let pipeline = feature(properties, "rayTracingPipeline", "VK_KHR_ray_tracing_pipeline");
+    match (query, pipeline) {
+        (Some(true), _) | (_, Some(true)) => Some(true),
+        (Some(false), Some(false)) => Some(false),
+        _ => None,
+    }
 }
 
 /// The first heap can be the host's, and a window into the device's memory can be a heap of its own.

@@ -150,7 +150,7 @@ pub(super) static ROWS: [Property; 1224] = [
     row(0, "residencyStandard3DBlockShape", Bool).tagged(&[Detail]),
     row(0, "residencyAlignedMipSize", Bool).tagged(&[Detail]),
     row(0, "residencyNonResidentStrict", Bool).tagged(&[Detail]),
-    row(0, "robustBufferAccess", Bool),
+    row(0, "robustBufferAccess", Bool).tagged(&[Detail]),
     row(0, "fullDrawIndexUint32", Bool).tagged(&[Detail]),
     row(0, "imageCubeArray", Bool).tagged(&[Detail]),
     row(0, "independentBlend", Bool).tagged(&[Detail]),
