@@ -1,5 +1,6 @@
 //! The benchmark: a small path-traced scene whose every timed image is checked, and three peaks.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,8 +23,19 @@ pub struct Benchmark {
     pub(crate) watch: Watch,
     pub(crate) cache_folder: Option<PathBuf>,
     pub(crate) force: bool,
-    pub(crate) device: Option<String>,
+    pub(crate) named: Vec<String>,
+    pub(crate) count: Option<Count>,
     pub(crate) for_another_process: bool,
+}
+
+/// How many devices to [`select`](Benchmark::select).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Count {
+    /// The best so many, of which one may be the CPU. Having fewer is an error.
+    Best(NonZeroUsize),
+    /// Every usable GPU, or the best other device if there is none.
+    All,
 }
 
 /// The most that one buffer may take on `device`.
@@ -44,7 +56,8 @@ impl Default for Benchmark {
             watch: Watch::default(),
             cache_folder: None,
             force: false,
-            device: None,
+            named: Vec::new(),
+            count: None,
             for_another_process: false,
         }
     }
@@ -95,8 +108,20 @@ impl Benchmark {
     }
 
     /// Overrides the choice, in place of `RENDERCAPS_DEVICE`. See [`Listing::choose`](rendercaps_model::Listing::choose).
-    pub fn device(mut self, which: impl Into<String>) -> Self {
-        self.device = Some(which.into());
+    pub fn device(self, which: impl Into<String>) -> Self {
+        self.devices([which])
+    }
+
+    /// As [`device`](Self::device), for any number. `select` then gives all of them, or the best
+    /// of them if there is a [`count`](Self::count).
+    pub fn devices(mut self, which: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.named = which.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Makes `select` give this many devices, in place of one.
+    pub fn count(mut self, count: Count) -> Self {
+        self.count = Some(count);
         self
     }
 

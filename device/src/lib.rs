@@ -49,7 +49,7 @@ pub mod handles {
     pub use crate::backend::handles::*;
 }
 
-pub use bench::Benchmark;
+pub use bench::{Benchmark, Count};
 pub use driver_error::DriverError;
 pub use hook::{init, init_in_test};
 pub use measure::Measurement;
@@ -58,7 +58,7 @@ pub use open::{
     shutdown_default_session,
 };
 pub use probe::Probe;
-pub use select::{SelectError, Selection, ignore_earlier_selection};
+pub use select::{Chosen, SelectError, Selection, Shell, Unquotable, ignore_earlier_selection};
 pub use session::{OpenError, PassedOver, Session, WhyPassedOver};
 pub use watch::{Cancel, Progress};
-pub use worker::WorkerError;
+pub use worker::{WorkerError, wait_for_workers};

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
+use std::process::Command;
 
-use rendercaps_model::Inventory;
+use rendercaps_model::{Device, Inventory};
 use serde::{Deserialize, Serialize};
 
 use super::Selection;
@@ -54,14 +55,15 @@ pub fn ignore_earlier_selection() {
 }
 
 impl Selection<'_> {
-    /// The changes to this process's environment that lead another program to the device: each
+    /// The changes to this process's environment that lead another program to the devices: each
     /// variable with its new value, or with `None` if it is to be unset.
     ///
     /// They undo what is left of an earlier selection, and record this one in
     /// `RENDERCAPS_SELECTED` for [`ignore_earlier_selection`].
     pub fn variables(&self, inventory: &Inventory) -> Vec<(String, Option<String>)> {
-        let mut wanted = vec![(variables::DEVICE, self.device.id.clone())];
-        wanted.extend(inventory.pinning_variables(&[self.device]));
+        let devices: Vec<&Device> = self.devices.iter().map(|chosen| chosen.device).collect();
+        let mut wanted = vec![(variables::DEVICE, names_of(&devices))];
+        wanted.extend(inventory.pinning_variables(&devices));
 
         let mut earlier = changes_in_force();
         let mut changes = BTreeMap::new();
@@ -80,4 +82,30 @@ impl Selection<'_> {
         variables.push((MARKER.to_owned(), serde_json::to_string(&changes).ok()));
         variables
     }
+
+    /// Gives `command` the [`variables`](Self::variables), with no record of what was there before.
+    /// So a selection that the command makes in its turn stays within this one.
+    pub fn apply_to(&self, command: &mut Command, inventory: &Inventory) {
+        for (name, value) in self.variables(inventory) {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command.env_remove(MARKER);
+    }
+}
+
+/// The value of `RENDERCAPS_DEVICE`. The ids of a GPU's slices number those that are visible, and
+/// so change once the others are hidden. Where that could mix them up, their UUIDs stand instead.
+fn names_of(devices: &[&Device]) -> String {
+    let mut names = Vec::new();
+    for device in devices {
+        let at_its_address = devices.iter().filter(|other| other.pci == device.pci).count();
+        match device.uuid() {
+            Some(uuid) if device.pci.is_some() && at_its_address > 1 => names.push(uuid),
+            _ => names.push(&device.id),
+        }
+    }
+    names.join(",")
 }

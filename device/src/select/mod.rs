@@ -1,40 +1,54 @@
-//! Ranking the usable devices, and choosing the one to render on.
+//! Ranking the usable devices, and choosing the ones to render on.
 
+mod batches;
+mod decide;
 mod environment;
+mod field;
 mod load;
 mod scorer;
+mod shell;
 
+use decide::Decision;
 pub use environment::ignore_earlier_selection;
+use field::{Field, can_be_measured};
 use rendercaps_model::text::printable;
 use rendercaps_model::{ChoiceError, Device, Kind, Listing};
 use scorer::Scorer;
+pub use shell::{Shell, Unquotable};
 
-use crate::backend::implementation;
-use crate::bench::Benchmark;
-use crate::cache::Score;
+use crate::bench::{Benchmark, Count};
 use crate::measure::Measurement;
 use crate::open::check_guard;
 use crate::session::OpenError;
 use crate::system::variables::device_in_environment;
 use crate::worker::WorkerError;
 
-/// Scores closer than this tie even if each was steady, since runs differ more than passes do.
-const LEAST_NOISE: f64 = 0.05;
-/// However noisy two scores were, a lead of this much decides.
-const MOST_NOISE: f64 = 0.25;
-
-/// The device to render on, and why.
+/// The devices to render on, and why.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Selection<'a> {
-    /// The device.
+    /// The first of `devices`, and the only one unless several were asked for.
     pub device: &'a Device,
+    /// The devices, the best first. No two are on one piece of hardware.
+    pub devices: Vec<Chosen<'a>>,
     /// Whether this call measured nothing.
     pub cached: bool,
-    /// Whether it is the CPU only because nothing else is usable.
+    /// Whether it has the CPU only because too few other devices are usable.
     pub fallback: bool,
     /// The reason, in a sentence.
     pub why: String,
+}
+
+/// One device of a [`Selection`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Chosen<'a> {
+    /// The device.
+    pub device: &'a Device,
+    /// Its samples per second in the benchmark, if they are known.
+    pub score: Option<f64>,
+    /// The fraction of the work that lets it finish with the others. The shares add up to 1.
+    pub share: f64,
 }
 
 /// Why no device was selected.
@@ -47,6 +61,17 @@ pub enum SelectError {
     /// Every usable device failed. There is one line for each.
     #[error("every usable device failed:\n  {}", .0.join("\n  "))]
     AllFailed(Vec<String>),
+    /// Fewer devices can be used than were asked for.
+    #[error("too few devices can be used, {found} of {wanted}:\n  {}", devices.join("\n  "))]
+    #[non_exhaustive]
+    TooFew {
+        /// How many were asked for.
+        wanted: usize,
+        /// How many can be used together.
+        found: usize,
+        /// One line for each of those, and for each device that was passed over.
+        devices: Vec<String>,
+    },
     /// Nothing could be measured, or the overriding device cannot be opened.
     #[error(transparent)]
     Open(OpenError),
@@ -64,180 +89,204 @@ impl From<OpenError> for SelectError {
     }
 }
 
-fn can_be_measured(device: &Device) -> bool {
-    implementation(device.backend).runs_kernels()
-}
-
 impl Benchmark {
-    fn overriding<'a>(&self, listing: &Listing<'a>) -> Result<Option<&'a Device>, ChoiceError> {
-        let chosen = self
-            .device
-            .clone()
-            .or_else(device_in_environment)
-            .map(|which| listing.choose(&which))
-            .transpose()?;
-        listing.expect_usable().map(|()| chosen)
+    /// The devices that the caller or `RENDERCAPS_DEVICE` names, if any.
+    fn named<'a>(&self, listing: &Listing<'a>) -> Result<Vec<&'a Device>, ChoiceError> {
+        let mut mentioned = Vec::new();
+        for which in &self.named {
+            mentioned.extend(listing.choose_several(which)?);
+        }
+        if let Some(value) = device_in_environment().filter(|_| self.named.is_empty()) {
+            let chosen = listing.choose_several(&value);
+            mentioned = chosen.map_err(|error| ChoiceError::Variable(Box::new(error)))?;
+        }
+        let mut devices: Vec<&Device> = Vec::new();
+        for device in mentioned {
+            listing.expect_granted(device)?;
+            if devices.iter().all(|earlier| earlier.id != device.id) {
+                devices.push(device);
+            }
+        }
+        listing.expect_usable()?;
+        Ok(devices)
     }
 
-    /// Measures the overriding device, or else every usable view of every device, one at a time.
-    /// The best comes first. The scores also go to the cache.
+    /// Measures the overriding devices, or else every usable view of every device. Separate GPUs
+    /// are measured side by side. The best comes first. The scores also go to the cache.
     pub fn rank(&self, listing: &Listing) -> Result<Vec<Measurement>, SelectError> {
-        let devices = match self.overriding(listing)? {
-            Some(device) => vec![device],
-            None => listing.usable().filter(|device| can_be_measured(device)).collect(),
-        };
+        let mut devices = self.named(listing)?;
         listing.inventory().workers().ok_or(OpenError::NotLive)?;
-        let mut scorer = Scorer::new(self, listing);
-        let mut ranking = Vec::new();
-        for device in devices {
-            let (measurement, _) = scorer.measure(device, true)?;
-            ranking.push(measurement);
+        if devices.is_empty() {
+            devices = granted_hardware(listing, 1)?.concat();
+            devices.retain(|device| can_be_measured(device));
         }
+        let measured = Scorer::new(self, listing).measure(&devices, true)?;
+        let mut ranking: Vec<_> =
+            measured.into_iter().map(|(measurement, _)| measurement).collect();
         ranking.sort_by(|one, other| {
             other.score.unwrap_or(-1.0).total_cmp(&one.score.unwrap_or(-1.0))
         });
         Ok(ranking)
     }
 
-    /// The overriding device, or else the usable one with the best score. It measures only what
-    /// the cache lacks. Scores within noise of the best tie, and the listing's order decides.
+    /// The overriding devices, or else the usable one with the best score, or the best
+    /// [`count`](Self::count). It measures only what the cache lacks.
+    ///
+    /// Scores within noise of the best tie. Then an idle GPU goes first, and else the listing's
+    /// order decides. A GPU that a scheduler's variable withholds is never chosen.
     pub fn select<'a>(&self, listing: &Listing<'a>) -> Result<Selection<'a>, SelectError> {
-        let inventory = listing.inventory();
-        inventory.workers().ok_or(OpenError::NotLive)?;
-        let guard =
-            |device| if self.for_another_process { Ok(()) } else { check_guard(inventory, device) };
-        let unmeasured = |device, fallback, why: &str| {
-            Ok(Selection { device, cached: true, fallback, why: why.to_owned() }.logged())
-        };
-        if let Some(device) = self.overriding(listing)? {
-            guard(device)?;
-            return unmeasured(device, false, "it was asked for");
+        listing.inventory().workers().ok_or(OpenError::NotLive)?;
+        let named = self.named(listing)?;
+        listing.expect_separate(&named)?;
+        for device in &named {
+            self.check_opening(listing, device)?;
         }
-        // There is nothing to compare the native CPU with, and no driver to distrust.
-        if let [only] = listing.usable().collect::<Vec<_>>()[..]
-            && !only.backend.needs_driver()
-        {
-            return unmeasured(only, true, "falling back to the CPU: no other device is usable");
+        let wanted = match self.count {
+            Some(Count::Best(count)) => count.get(),
+            Some(Count::All) | None => named.len().max(1),
+        };
+        let hardware = if named.is_empty() {
+            granted_hardware(listing, wanted)?
+        } else {
+            named.iter().map(|&device| vec![device]).collect()
+        };
+        if hardware.len() < wanted {
+            let offered = hardware.iter().map(|views| views[0]).collect();
+            return Err(too_few(listing, wanted, offered, Vec::new()));
         }
 
         let mut scorer = Scorer::new(self, listing);
-        let (mut scored, mut failures, mut busy) = (Vec::new(), Vec::new(), Vec::new());
-        let mut without_score = None;
-        for views in listing.usable_hardware() {
-            // The preferred view, if it has no kernels. It takes its score from another.
-            let mut borrower = None;
-            let mut score = None;
-            // A further view of the same hardware is measured only if the preferred one fails.
-            for device in views.iter().map(|view| view.device) {
-                if let Err(error) = guard(device) {
-                    failures.push(error.to_string());
-                    continue;
-                }
-                if !can_be_measured(device) {
-                    borrower = borrower.or(Some(device));
-                    continue;
-                }
-                let entry = scorer.cached_or_measured(device)?;
-                if entry.busy {
-                    busy.push(device.id.as_str());
-                }
-                match entry.outcome {
-                    Ok(measured) => {
-                        score = Some((borrower.unwrap_or(device), measured));
-                        break;
-                    }
-                    Err(error) => failures.push(format!("{}: {error}", device.id)),
-                }
+        let selection = match (&named[..], &hardware[..]) {
+            ([only], _) => Selection::unmeasured(only, &scorer, false, "it was asked for"),
+            // There is nothing to compare the native CPU with, and no driver to distrust.
+            (_, [views]) if !views[0].backend.needs_driver() => {
+                let why = "falling back to the CPU: no other device is usable";
+                Selection::unmeasured(views[0], &scorer, true, why)
             }
-            match score {
-                Some(score) => scored.push(score),
-                None => without_score = without_score.or(borrower),
-            }
-        }
-        let fastest = decide(&scored, &failures);
-        let is_a_processor =
-            fastest.as_ref().is_none_or(|fastest| fastest.device.kind == Kind::Cpu);
-        let mut selection = match (without_score, fastest) {
-            (Some(device), _) if is_a_processor => {
-                let why = "it is unmeasured, since none of its views runs the benchmark, but a GPU goes before the CPU";
-                Selection { device, cached: true, fallback: false, why: why.to_owned() }
-            }
-            (_, Some(fastest)) => fastest,
-            (_, None) => return Err(SelectError::AllFailed(failures)),
+            _ => self.compare(listing, hardware, wanted, !named.is_empty(), &mut scorer)?,
         };
-        selection.cached = !scorer.has_measured;
-        if !busy.is_empty() {
-            selection.why += &format!(". Measured beside another job: {}", busy.join(", "));
+        selection.log();
+        Ok(selection)
+    }
+
+    /// Fails if a faulty driver keeps the process that will render from opening `device`.
+    fn check_opening(&self, listing: &Listing, device: &Device) -> Result<(), OpenError> {
+        if self.for_another_process { Ok(()) } else { check_guard(listing.inventory(), device) }
+    }
+
+    /// Scores the hardware, and chooses from it.
+    fn compare<'a>(
+        &self,
+        listing: &Listing<'a>,
+        hardware: Vec<Vec<&'a Device>>,
+        mut wanted: usize,
+        are_named: bool,
+        scorer: &mut Scorer,
+    ) -> Result<Selection<'a>, SelectError> {
+        let mut field = Field::default();
+        let wants_every_gpu = self.count == Some(Count::All) && !are_named;
+        let (mut candidates, mut reserves) = (Vec::new(), Vec::new());
+        for views in hardware {
+            let is_a_reserve = wants_every_gpu && views[0].kind != Kind::Gpu;
+            let mut openable = Vec::new();
+            for view in views {
+                match self.check_opening(listing, view) {
+                    Ok(()) => openable.push(view),
+                    Err(error) => field.failures.push(error.to_string()),
+                }
+            }
+            if is_a_reserve { reserves.push(openable) } else { candidates.push(openable) }
         }
-        Ok(selection.logged())
+        field.add(candidates, scorer)?;
+        let has_every_gpu = wants_every_gpu && !field.is_empty();
+        if has_every_gpu {
+            wanted = field.scored.len() + field.unmeasured.len();
+        } else {
+            field.add(reserves, scorer)?;
+        }
+
+        let decision = Decision::of(&field, wanted, |device| scorer.load.occupation(device));
+        let devices = decision.with_shares();
+        if devices.is_empty() {
+            return Err(SelectError::AllFailed(field.failures));
+        }
+        if devices.len() < wanted {
+            let found = devices.iter().map(|chosen| chosen.device).collect();
+            return Err(too_few(listing, wanted, found, field.failures));
+        }
+
+        let others = field.scored.iter().filter(|(device, _)| device.kind != Kind::Cpu).count();
+        let fallback = !are_named && decision.has_the_cpu() && others < wanted;
+        let mut why = match wanted {
+            2.. if has_every_gpu => "they are all the usable GPUs".to_owned(),
+            2.. if are_named && self.count.is_none() => "they were asked for".to_owned(),
+            _ => decision.reason(&field),
+        };
+        if fallback {
+            why = format!("falling back to the CPU, as no other device is usable; {why}");
+        }
+        if !field.failures.is_empty() {
+            why += &format!(". Passed over: {}", field.failures.join("; "));
+        }
+        if !field.busy.is_empty() {
+            why += &format!(". Measured beside another job: {}", field.busy.join(", "));
+        }
+        let cached = !scorer.has_measured;
+        Ok(Selection { device: devices[0].device, devices, cached, fallback, why })
     }
 }
 
-/// `scored` is in order of preference.
-fn decide<'a>(scored: &[(&'a Device, Score)], failures: &[String]) -> Option<Selection<'a>> {
-    let best_of = |skipped: Option<&str>| {
-        let others = scored.iter().filter(|(device, _)| Some(device.id.as_str()) != skipped);
-        others.max_by(|(_, one), (_, other)| one.rate.total_cmp(&other.rate))
-    };
-    let (_, best) = best_of(None)?;
-    let ties = |one: &Score, other: &Score| {
-        one.rate.min(other.rate)
-            >= one.rate.max(other.rate)
-                * (1.0 - (one.spread + other.spread).clamp(LEAST_NOISE, MOST_NOISE))
-    };
-    let (device, score) = scored.iter().find(|(_, score)| ties(score, best))?;
-
-    let rate = format!("{:.1} million samples/s", score.rate / 1e6);
-    let mut why = match best_of(Some(&device.id)) {
-        None => format!("it is the only device with a verified score, {rate}"),
-        Some((rival, other)) if ties(score, other) => {
-            format!("its {rate} tie with {}, and it comes first in the fixed order", rival.id)
+/// The usable views of each piece of hardware that this job may use. There is at least one.
+fn granted_hardware<'a>(
+    listing: &Listing<'a>,
+    wanted: usize,
+) -> Result<Vec<Vec<&'a Device>>, SelectError> {
+    let mut hardware = Vec::new();
+    for views in listing.usable_hardware() {
+        match listing.expect_granted(views[0].device) {
+            Ok(()) => hardware.push(views.iter().map(|view| view.device).collect()),
+            Err(withheld) => log::info!("{withheld}"),
         }
-        Some((rival, other)) => {
-            format!("it is the fastest: {rate}, {:.1} times {}", score.rate / other.rate, rival.id)
-        }
-    };
-    let fallback = scored.iter().all(|(device, _)| device.kind == Kind::Cpu);
-    if fallback {
-        why = format!("falling back to the CPU, as no other device is usable; {why}");
     }
-    if !failures.is_empty() {
-        why = format!("{why}. Passed over: {}", failures.join("; "));
+    if hardware.is_empty() {
+        return Err(too_few(listing, wanted, Vec::new(), Vec::new()));
     }
-    Some(Selection { device, cached: true, fallback, why })
+    Ok(hardware)
 }
 
-impl Selection<'_> {
-    fn logged(self) -> Self {
+/// The error that says which devices were `found`, and what is wrong with the others.
+fn too_few(
+    listing: &Listing,
+    wanted: usize,
+    found: Vec<&Device>,
+    failures: Vec<String>,
+) -> SelectError {
+    let mut devices = Vec::new();
+    for device in &found {
+        devices.push(format!("{} ({})", device.id, device.name));
+    }
+    devices.extend(failures);
+    for verdict in listing.verdicts() {
+        let Device { id, name, .. } = verdict.device;
+        if !verdict.is_usable() {
+            devices.push(format!("{id} ({name}): {}", verdict.reasons.join("; ")));
+        } else if let Err(withheld) = listing.expect_granted(verdict.device) {
+            devices.push(withheld.to_string());
+        }
+    }
+    let devices = devices.iter().map(|line| printable(line).into_owned()).collect();
+    SelectError::TooFew { wanted, found: found.len(), devices }
+}
+
+impl<'a> Selection<'a> {
+    fn unmeasured(device: &'a Device, scorer: &Scorer, fallback: bool, why: &str) -> Self {
+        let devices = vec![Chosen { device, score: scorer.known_score(device), share: 1.0 }];
+        Self { device, devices, cached: true, fallback, why: why.to_owned() }
+    }
+
+    fn log(&self) {
         let level = if self.fallback { log::Level::Warn } else { log::Level::Info };
-        log::log!(level, "selected {}: {}", self.device.id, printable(&self.why));
-        self
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use rendercaps_model::Backend;
-
-    #[test]
-    fn scores_within_noise_go_to_the_preferred_device() {
-        let devices =
-            ["first", "second"].map(|name| Device::made_up(Backend::Cuda, Kind::Gpu, name));
-        let devices = devices.map(|mut device| {
-            device.id = device.name.clone();
-            device
-        });
-        let winner = |second: f64, spread: f64| {
-            let scored = [
-                (&devices[0], Score { rate: 100.0, spread }),
-                (&devices[1], Score { rate: second, spread }),
-            ];
-            decide(&scored, &[]).unwrap().device.id.clone()
-        };
-        assert_eq!(winner(104.0, 0.0), "first");
-        assert_eq!(winner(110.0, 0.0), "second");
-        assert_eq!(winner(110.0, 0.06), "first");
-        assert_eq!(winner(200.0, 0.9), "second");
+        let ids: Vec<&str> = self.devices.iter().map(|chosen| chosen.device.id.as_str()).collect();
+        log::log!(level, "selected {}: {}", ids.join(", "), printable(&self.why));
     }
 }

@@ -6,12 +6,17 @@ use crate::finding::Finding;
 use crate::judge::{ChoiceError, Listing};
 
 impl<'a> Listing<'a> {
-    /// The usable device with this id, else at these OpenCL `PLATFORM:DEVICE` indices, else with
-    /// this part in its name, in any case.
+    /// The usable device with this id or UUID, else at these OpenCL `PLATFORM:DEVICE` indices, else
+    /// with this part in its name, in any case. Of [a list](Self::choose_several), it is the first.
     ///
     /// A name means the offered view of the hardware. So does an id with a PCI address whose own
     /// view is gone, and one whose backend the engine does not run.
     pub fn choose(&self, which: &str) -> Result<&'a Device, ChoiceError> {
+        Ok(self.choose_several(which)?[0])
+    }
+
+    /// As [`choose`](Self::choose), for one device or for a list of them with commas between.
+    pub fn choose_several(&self, which: &str) -> Result<Vec<&'a Device>, ChoiceError> {
         let mut chosen = self.look_up(which);
         if let Err(
             ChoiceError::NoMatch { candidates, .. } | ChoiceError::Unusable { candidates, .. },

@@ -1,9 +1,12 @@
 //! Choosing a device by id, by indices or by name.
 
+mod count;
+mod granted;
+
 use super::listing::Listing;
 use super::refusal::RefusalCode;
 use super::verdict::Verdict;
-use crate::data::{Device, PciAddress};
+use crate::data::{Device, Kind, PciAddress};
 use crate::text::printable;
 
 /// The variable that names the device to use.
@@ -27,6 +30,12 @@ pub enum ChoiceError {
     /// The hardware of a [`SavedChoice`](crate::SavedChoice) is no longer there.
     #[error("{which} is gone; the devices are:{}", listed(candidates))]
     Gone { which: String, candidates: Vec<String> },
+    /// A variable that lists the GPUs of this job leaves the device out.
+    #[error("{which} is not among the GPUs that {variable} allows")]
+    Withheld { which: String, variable: String },
+    /// Two devices that are to work side by side are on one piece of hardware.
+    #[error("{which} and {other} are on one piece of hardware; name only one of them")]
+    SameHardware { which: String, other: String },
     /// No device meets the requirements.
     #[error("no device is usable{}{}", if candidates.is_empty() { "" } else { ":" }, listed(candidates))]
     NoneUsable { candidates: Vec<String> },
@@ -49,6 +58,10 @@ fn describe(Verdict { device, reasons, .. }: &Verdict) -> String {
 
 /// The address in an id such as `cuda:0000:01:00.0`, or `cuda:0000:01:00.0-2` for a slice of a GPU.
 fn address_in(id: &str) -> Option<PciAddress> {
+    let is_a_list = id.contains(',');
+    if is_a_list {
+        return None;
+    }
     let (before_function, _) = id.rsplit_once('.')?;
     let (colon, _) = before_function.rmatch_indices(':').nth(2)?;
     PciAddress::parse(id[colon + 1..].split('-').next()?)
@@ -61,8 +74,34 @@ fn indices_in(text: &str) -> Option<(Option<usize>, usize)> {
 }
 
 impl<'a> Listing<'a> {
-    /// Does [`choose`](Self::choose), with an error that lists only the devices.
-    pub(crate) fn look_up(&self, which: &str) -> Result<&'a Device, ChoiceError> {
+    /// Fails if two of `devices` are views of one piece of hardware, or are both on the CPU.
+    pub fn expect_separate(&self, devices: &[&Device]) -> Result<(), ChoiceError> {
+        for (position, one) in devices.iter().enumerate() {
+            for other in &devices[position + 1..] {
+                let are_on_the_cpu = one.kind == Kind::Cpu && other.kind == Kind::Cpu;
+                if are_on_the_cpu || self.views_of(one).any(|view| view.device.id == other.id) {
+                    let [which, other] = [one, other].map(|it| printable(&it.id).into_owned());
+                    return Err(ChoiceError::SameHardware { which, other });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Does [`choose_several`](Self::choose_several), with an error that lists only the devices.
+    pub(crate) fn look_up(&self, which: &str) -> Result<Vec<&'a Device>, ChoiceError> {
+        /// No machine has this many devices. It bounds the work on a forged report's variable.
+        const LONGEST_LIST: usize = 256;
+        match self.look_up_one(which) {
+            // A device's own name may have a comma, so the whole is tried first.
+            Err(ChoiceError::NoMatch { .. }) if which.contains(',') => {
+                which.splitn(LONGEST_LIST, ',').map(|part| self.look_up_one(part)).collect()
+            }
+            one => Ok(vec![one?]),
+        }
+    }
+
+    fn look_up_one(&self, which: &str) -> Result<&'a Device, ChoiceError> {
         let matches = self.matching(&which.trim().to_lowercase());
         let which = printable(which).into_owned();
         let Some(first) = matches.first() else {
@@ -86,13 +125,15 @@ impl<'a> Listing<'a> {
     fn matching(&self, wanted: &str) -> Vec<&Verdict<'a>> {
         let (address, indices) = (address_in(wanted), indices_in(wanted));
         let has_id = |device: &Device| device.id.eq_ignore_ascii_case(wanted);
+        let has_uuid = |device: &Device| device.uuid() == Some(wanted);
         let has_address = |device: &Device| address.is_some() && device.pci == address;
         let has_indices = |device: &Device| indices == Some((device.platform, device.index));
         let has_name = |device: &Device| {
             let names = [&device.name, device.drivers_name()];
             !wanted.is_empty() && names.iter().any(|name| name.to_lowercase().contains(wanted))
         };
-        let ways: [&dyn Fn(&Device) -> bool; 4] = [&has_id, &has_address, &has_indices, &has_name];
+        let ways: [&dyn Fn(&Device) -> bool; 5] =
+            [&has_id, &has_uuid, &has_address, &has_indices, &has_name];
         for way in ways {
             let matches: Vec<_> = self.verdicts().iter().filter(|it| way(it.device)).collect();
             if !matches.is_empty() {
