@@ -18,6 +18,8 @@ mod read;
 
 mod diff;
 
+pub mod fleet;
+
 pub use diff::{Change, diff, diff_for_display};
 pub use layout::FORMAT_VERSION;
 pub use read::{ReadError, read, read_file};
