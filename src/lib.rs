@@ -25,19 +25,21 @@
 //! | Fill a preferences page | [`Listing::rows`], [`SavedChoice`] |
 //! | Open one | [`Listing::open_first`], [`Inventory::open`], [`default_session`] |
 //! | Find the fastest | [`Benchmark`], [`Listing::rank_by`] |
-//! | Hand the choice to another program | [`Selection::variables`], [`ignore_earlier_selection`] |
+//! | Share the work among several | [`Benchmark::count`], [`Selection::devices`] |
+//! | Hand the choice to another program | [`Selection::apply_to`], [`Selection::variables`], [`Shell`], [`ignore_earlier_selection`] |
 //! | Explain a missing GPU | [`diagnose`] |
 //! | Test an engine | [`init_in_test`], [`Inventory::made_up`] |
 //! | Write or compare reports | [`Report`], [`diff`] |
+//! | Look over a farm's reports | [`fleet`] |
 //!
 //! The library never prints. Drivers' fates, scores and decisions go to the `log` crate.
 
 pub use rendercaps_device::handles::*;
 pub use rendercaps_device::{
-    Benchmark, Cancel, DriverError, Measurement, OpenError, PassedOver, Probe, Progress, RankError,
-    SelectError, Selection, Session, WhyPassedOver, WorkerError, default_session,
-    default_session_with, ignore_earlier_selection, init, init_in_test,
-    init_without_faulty_drivers, shutdown_default_session,
+    Benchmark, Cancel, Chosen, Count, DriverError, Measurement, OpenError, PassedOver, Probe,
+    Progress, RankError, SelectError, Selection, Session, Shell, Unquotable, WhyPassedOver,
+    WorkerError, default_session, default_session_with, ignore_earlier_selection, init,
+    init_in_test, init_without_faulty_drivers, shutdown_default_session, wait_for_workers,
 };
 pub use rendercaps_model::{
     Backend, ChoiceError, ConditionError, Controller, Device, DeviceNode, Driver, DriverRole,
@@ -46,7 +48,9 @@ pub use rendercaps_model::{
     Sandbox, SavedChoice, SavedChoiceError, Severity, System, Trial, TrialOutcome, UnknownName,
     Value, Vendor, Verdict, View, Workers, diagnose,
 };
-pub use rendercaps_report::{Change, FORMAT_VERSION, ReadError, Report, diff, read, read_file};
+pub use rendercaps_report::{
+    Change, FORMAT_VERSION, ReadError, Report, diff, fleet, read, read_file,
+};
 
 /// For programs that show devices and findings in a form of their own, as the command does.
 ///
@@ -68,6 +72,10 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct Embedding;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/farms.md")]
+struct Farms;
 
 #[cfg(doctest)]
 #[doc = include_str!("../tests/release-0.1/programs.md")]

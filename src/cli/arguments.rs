@@ -7,10 +7,10 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use rendercaps::{Backend, Benchmark, Inventory, Probe, Requirements, Rules};
+use rendercaps::{Backend, Benchmark, Count, Inventory, Probe, Requirements, Rules, Selection};
 
 use super::output::Spinner;
-use super::{Error, bench, diff, doctor, generate, list, report, select};
+use super::{Error, bench, diff, doctor, generate, list, report, run, select};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,12 +19,13 @@ Examples:
   rendercaps doctor                            Find out why a GPU is missing
   rendercaps report --format markdown          Write a bug report to paste
   rendercaps list --require 'memory>=6GiB'     Filter devices
-  eval \"$(rendercaps select --env)\"            Render on the fastest device
+  rendercaps run -- blender -b scene.blend -a  Render on the fastest device
+  rendercaps list --from reports --group       Find the odd machine of a farm
   rendercaps diff last-week.json               See what has changed here
 
 Exit status:
   0  done
-  1  no usable device, the reports differ, or doctor found an error
+  1  no or too few usable devices, the reports differ, or doctor found an error
   2  bad usage or unreadable input";
 
 /// Tells which CPUs and GPUs a machine has, which are usable and which is fastest.
@@ -53,9 +54,12 @@ pub enum Command {
     /// Measure the usable devices and rank them
     #[command(after_help = bench::EXAMPLES)]
     Bench(bench::Arguments),
-    /// Name the one device to render on
+    /// Name the device to render on, or several
     #[command(after_help = select::EXAMPLES)]
     Select(select::Arguments),
+    /// Run a command on the device that `select` would name, or on several
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Arguments),
     /// Find problems, each with its evidence and a fix
     #[command(after_help = doctor::EXAMPLES)]
     Doctor(doctor::Arguments),
@@ -84,6 +88,7 @@ impl Cli {
         if let Some(position) = words
             .iter()
             .skip(1)
+            .take_while(|word| *word != "--")
             .position(|word| word == "--debug-capabilities" || word == "--list-devices")
         {
             words[1..position + 2].rotate_right(1);
@@ -103,11 +108,12 @@ pub enum Format {
     Text,
     Json,
     Markdown,
+    Csv,
 }
 
 #[derive(Args)]
 pub struct Common {
-    /// The form of the output; markdown is for `report`
+    /// The form of the output; markdown is for `report`, and csv for `list`
     #[arg(long, global = true, value_enum, ignore_case = true, default_value = "text")]
     pub format: Format,
     /// Look only at this backend, and load no other's drivers (repeatable)
@@ -149,6 +155,8 @@ impl Common {
     pub fn check_format(&self, command: &Command) -> Result<(), Error> {
         match (self.format, command) {
             (Format::Markdown, Command::Report(_)) | (Format::Text | Format::Json, _) => Ok(()),
+            (Format::Csv, Command::List(_)) => Ok(()),
+            (Format::Csv, _) => Err(Error::Usage("only `list` has the csv format")),
             (Format::Markdown, _) => Err(Error::Usage("only `report` has the markdown format")),
         }
     }
@@ -166,7 +174,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 #[derive(Args, Default, PartialEq)]
 pub struct RuleFiles {
-    /// More deny and allow rules, in TOML (repeatable)
+    /// Backends, requirements, and deny and allow rules, in TOML (repeatable)
     #[arg(long, value_name = "FILE")]
     rules: Vec<PathBuf>,
 }
@@ -183,7 +191,7 @@ impl RuleFiles {
 
 #[derive(Args, Default, PartialEq)]
 pub struct Filter {
-    /// Conditions that must all hold, such as 'memory>=6GiB,fp64,!display' (repeatable)
+    /// Conditions that must all hold, such as 'memory>=6GiB, fp64 or fp16' (repeatable)
     #[arg(long, value_name = "CONDITIONS")]
     require: Vec<String>,
     #[command(flatten)]
@@ -202,9 +210,9 @@ impl Filter {
 pub struct Measuring {
     #[command(flatten)]
     pub filter: Filter,
-    /// Use this device: an id, PLATFORM:DEVICE indices, or part of a name [env: RENDERCAPS_DEVICE]
+    /// Use this device: an id, PLATFORM:DEVICE indices, or part of a name (repeatable) [env: RENDERCAPS_DEVICE]
     #[arg(long, value_name = "WHICH")]
-    device: Option<String>,
+    device: Vec<String>,
     /// How long measuring one device may take
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     bench_timeout: Duration,
@@ -212,11 +220,55 @@ pub struct Measuring {
 
 impl Measuring {
     pub fn benchmark(&self, spinner: &Spinner) -> Benchmark {
-        let benchmark = Benchmark::new()
+        Benchmark::new()
             .timeout(self.bench_timeout)
             .on_progress(spinner.callback())
-            .for_another_process();
-        self.device.iter().fold(benchmark, Benchmark::device)
+            .for_another_process()
+            .devices(&self.device)
+    }
+}
+
+#[derive(Args)]
+pub struct Selecting {
+    #[command(flatten)]
+    measuring: Measuring,
+    /// Choose the best N devices, or with `all` every usable GPU
+    #[arg(long, value_name = "N|all", value_parser = count)]
+    count: Option<Count>,
+    /// Measure again, whatever the cache holds
+    #[arg(long)]
+    force: bool,
+}
+
+fn count(text: &str) -> Result<Count, &'static str> {
+    if text.eq_ignore_ascii_case("all") {
+        return Ok(Count::All);
+    }
+    text.parse().map(Count::Best).map_err(|_| "expected a number above 0, or `all`")
+}
+
+impl Selecting {
+    /// Probes, selects, and hands `then` the selection, which borrows the inventory.
+    pub fn select(
+        &self,
+        common: &Common,
+        then: impl FnOnce(&Selection, &Inventory) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let requirements = self.measuring.filter.requirements()?;
+        rendercaps::ignore_earlier_selection();
+        let inventory = common.probe(false)?;
+        let spinner = Spinner::new(common);
+        let mut benchmark = self.measuring.benchmark(&spinner).force(self.force);
+        if let Some(count) = self.count {
+            benchmark = benchmark.count(count);
+        }
+        let listing = requirements.judge(&inventory);
+        let selection = benchmark.select(&listing)?;
+        drop(spinner);
+        if !common.is_json() {
+            doctor::point_to(common, &rendercaps::diagnose(&listing));
+        }
+        then(&selection, &inventory)
     }
 }
 

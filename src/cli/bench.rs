@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::arguments::Measuring;
 use super::output::{self, ERROR, Spinner};
 use super::table::{self, Column};
-use super::{Answer, Common, Error, complain, input, note};
+use super::{Answer, Common, Error, complain, note};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -41,7 +41,7 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
         fs::create_dir_all(folder).map_err(Error::writing(folder))?;
     }
     rendercaps::ignore_earlier_selection();
-    let inventory = input::probe(common)?;
+    let inventory = common.probe(false)?;
     let spinner = Spinner::new(common);
     let ranked = arguments.measuring.benchmark(&spinner).rank(&requirements.judge(&inventory));
     drop(spinner);

@@ -1,7 +1,11 @@
 //! `rendercaps doctor`.
 
+mod many;
+
+use std::cell::Cell;
 use std::path::PathBuf;
 
+pub use many::Summary;
 use rendercaps::{FORMAT_VERSION, Finding, Severity};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,13 +19,15 @@ pub const EXAMPLES: &str = "\
 Examples:
   rendercaps doctor
   rendercaps doctor --require 'kind=gpu,memory>=6GiB'
+  rendercaps doctor --require kind=gpu --count 4
   rendercaps doctor --from attachment.json
+  rendercaps doctor --from reports
 
 It runs a small kernel on each usable device, and changes no setting of the machine.";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Work on saved reports, not on this machine; - is standard input
+    /// Work on saved reports: files, folders or patterns; - is standard input
     #[arg(long, value_name = "FILE", num_args = 1..)]
     from: Vec<PathBuf>,
     /// Only ask the drivers, and try no device
@@ -29,20 +35,27 @@ pub struct Arguments {
     quick: bool,
     #[command(flatten)]
     filter: Filter,
+    /// Report an error if this machine, or any report, has fewer than N matching devices
+    #[arg(long, value_name = "N")]
+    count: Option<usize>,
 }
 
 /// The problems found, the gravest first for each machine.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Doctor")]
-pub struct Document {
+pub struct Document<'a, Findings, Totals> {
     format_version: u32,
+    findings: Findings,
     /// Whether the usable devices were tried with a kernel, on every machine.
-    tried: bool,
-    findings: Vec<SourcedFinding>,
+    // It is known only once the findings have been written.
+    tried: &'a Cell<bool>,
+    /// It is there for several files, a folder or a pattern.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<Totals>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct SourcedFinding {
+pub struct SourcedFinding {
     #[serde(flatten)]
     finding: Finding,
     /// Where several files were read, the one that shows it.
@@ -51,24 +64,25 @@ struct SourcedFinding {
 }
 
 pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Error> {
-    let fleet = Fleet::new(common, &arguments.from, arguments.filter.requirements()?)
+    let fleet = Fleet::new(common, &arguments.from, arguments.filter.requirements()?)?
         .try_devices(!arguments.quick);
-    let digest = |Machine { source, shown }| (source, shown.inventory.tried, shown.findings);
-    let (mut findings, mut tried) = (Vec::new(), true);
-    for (source, was_tried, of_machine) in fleet.map(digest)? {
-        let source = source.filter(|_| arguments.from.len() > 1);
-        tried &= was_tried;
-        for finding in of_machine {
-            findings.push(SourcedFinding { finding, source: source.clone() });
+    let digest = |Machine { source, mut shown }| {
+        if let Some(count) = arguments.count {
+            shown.expect_count(count);
         }
-    }
-    let answer = fleet.answer(findings.iter().all(|it| it.finding.severity != Severity::Error));
-    if common.is_json() {
-        output::print_json(&Document { format_version: FORMAT_VERSION, tried, findings })?;
-        return Ok(answer);
-    }
-    output::print_styled(&text_of(&findings))?;
-    if !tried && answer == Answer::Yes {
+        (source.unwrap_or_default(), shown.inventory.tried, shown.findings)
+    };
+    let tried = Cell::new(true);
+    let machines = fleet.map(digest)?.map(|(source, was_tried, findings)| {
+        tried.update(|so_far| so_far && was_tried);
+        (source, findings)
+    });
+    let answer = if fleet.is_many() {
+        many::print(common, &fleet, machines, &tried)?
+    } else {
+        print_one(common, machines.flat_map(|(_, findings)| findings).collect(), &tried)?
+    };
+    if !tried.get() && answer == Answer::Yes && !common.is_json() {
         let how = if arguments.from.is_empty() {
             "leave out --quick"
         } else {
@@ -77,6 +91,19 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
         note(common, &format!("devices were not tried, so one may still fail in use; {how}"));
     }
     Ok(answer)
+}
+
+fn print_one(common: &Common, findings: Vec<Finding>, tried: &Cell<bool>) -> Result<Answer, Error> {
+    if common.is_json() {
+        let (format_version, summary) = (FORMAT_VERSION, None::<Summary>);
+        output::print_json(&Document { format_version, findings: &findings, tried, summary })?;
+    } else if findings.is_empty() {
+        output::print("No problems found.\n")?;
+    } else {
+        let paragraphs: Vec<_> = findings.iter().map(|finding| described(finding, "")).collect();
+        output::print_styled(&(paragraphs.join("\n") + hint_at_placeholders(findings.iter())))?;
+    }
+    Ok(findings.iter().all(|finding| finding.severity != Severity::Error).into())
 }
 
 /// For the other commands: names the findings that say why a device is missing or broken.
@@ -91,30 +118,24 @@ pub(super) fn point_to(common: &Common, findings: &[Finding]) {
     note(common, &format!("{message} `rendercaps doctor` has the fix for {code}{more}."));
 }
 
-fn text_of(findings: &[SourcedFinding]) -> String {
+fn hint_at_placeholders<'a>(mut findings: impl Iterator<Item = &'a Finding>) -> &'static str {
     const PLACEHOLDERS: [&str; 3] = ["<home>", "<user>", "<host>"];
-    if findings.is_empty() {
-        return "No problems found.\n".to_owned();
+    if findings.any(|finding| PLACEHOLDERS.iter().any(|part| finding.fix.contains(part))) {
+        "\nA fix has a placeholder in it. Add --no-redact to get commands that can be run.\n"
+    } else {
+        ""
     }
-    let mut text = findings.iter().map(described).collect::<Vec<_>>().join("\n");
-    if findings.iter().any(|it| PLACEHOLDERS.iter().any(|part| it.finding.fix.contains(part))) {
-        text +=
-            "\nA fix has a placeholder in it. Add --no-redact to get commands that can be run.\n";
-    }
-    text
 }
 
-fn described(SourcedFinding { finding, source }: &SourcedFinding) -> String {
+/// `place` ends the heading.
+fn described(finding: &Finding, place: &str) -> String {
     let style = match finding.severity {
         Severity::Error => ERROR,
         Severity::Warning => WARNING,
         _ => NOTE,
     };
-    let source = source.as_ref().map_or(String::new(), |source| format!(" in {source}"));
-    let mut text = format!(
-        "{style}{}{style:#} {STRONG}{}{STRONG:#}{source}\n",
-        finding.severity, finding.code
-    );
+    let mut text =
+        format!("{style}{}{style:#} {STRONG}{}{STRONG:#}{place}\n", finding.severity, finding.code);
     text += &output::wrapped("  ", 2, &finding.message);
     for evidence in &finding.evidence {
         text += &output::wrapped("  Evidence: ", 4, evidence);

@@ -4,7 +4,10 @@ use std::io;
 use std::path::Path;
 
 use rendercaps::display::printable;
-use rendercaps::{ChoiceError, ConditionError, ReadError, RulesError, SelectError, WorkerError};
+use rendercaps::fleet::FindError;
+use rendercaps::{
+    ChoiceError, ConditionError, ReadError, RulesError, SelectError, Unquotable, WorkerError,
+};
 
 use super::Answer;
 
@@ -18,6 +21,12 @@ pub enum Error {
     Rules(#[from] RulesError),
     #[error("cannot read {file}: {cause}")]
     Read { file: String, cause: ReadError },
+    #[error("cannot read {path}: {}", printable(&cause.to_string()))]
+    Find { path: String, cause: FindError },
+    #[error("cannot run {program}: {cause}")]
+    Run { program: String, cause: io::Error },
+    #[error("{0}; use `rendercaps run`, which needs no shell")]
+    Quote(#[from] Unquotable),
     #[error("cannot write {file}: {cause}")]
     Write { file: String, cause: io::Error },
     #[error(transparent)]
@@ -30,8 +39,12 @@ impl Error {
     pub(super) fn answer(&self) -> Answer {
         match self {
             Self::Select(
-                SelectError::AllFailed(_) | SelectError::Choice(ChoiceError::NoneUsable { .. }),
+                SelectError::AllFailed(_)
+                | SelectError::TooFew { .. }
+                | SelectError::Choice(ChoiceError::NoneUsable { .. }),
             ) => Answer::No,
+            Self::Run { cause, .. } if cause.kind() == io::ErrorKind::NotFound => Answer::NotFound,
+            Self::Run { .. } => Answer::CannotRun,
             _ => Answer::Unusable,
         }
     }

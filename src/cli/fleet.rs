@@ -1,15 +1,20 @@
 //! Working through many reports on all cores, with few of them in memory at once.
 
 use std::cell::Cell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rendercaps::Requirements;
 use rendercaps::display::{Redactor, Shown};
+use rendercaps::fleet::find_reports;
 
+use super::error::name_of;
 use super::{Answer, Common, Error, complain, input};
 
 const AT_ONCE: usize = 128;
+/// Up to this many machines are all named in text. Of more, only the first few are.
+const SMALL_GROUP: usize = 20;
+const NAMED_OF_A_LARGE_GROUP: usize = 3;
 
 /// One machine: a file's, or this one.
 pub struct Machine {
@@ -17,19 +22,48 @@ pub struct Machine {
     pub shown: Shown,
 }
 
-/// The machines to work on. A file that cannot be read is named, and the others still count.
+enum Members {
+    ThisMachine,
+    /// One file that the user named. Its failure is the command's.
+    One(PathBuf),
+    /// A file that cannot be read is named, and the others still count.
+    Many(Vec<PathBuf>),
+}
+
+/// The machines to work on.
 pub struct Fleet<'a> {
     common: &'a Common,
-    files: &'a [PathBuf],
+    members: Members,
     requirements: Requirements,
     tries_devices: bool,
-    unreadable: Cell<bool>,
+    unreadable: Cell<usize>,
 }
 
 impl<'a> Fleet<'a> {
-    /// With no files, the fleet is this machine.
-    pub fn new(common: &'a Common, files: &'a [PathBuf], requirements: Requirements) -> Self {
-        Self { common, files, requirements, tries_devices: false, unreadable: Cell::new(false) }
+    /// `from` has files, folders and patterns. With none, the fleet is this machine.
+    pub fn new(
+        common: &'a Common,
+        from: &[PathBuf],
+        requirements: Requirements,
+    ) -> Result<Self, Error> {
+        let (mut files, mut unreadable) = (Vec::new(), 0);
+        for path in from {
+            match files_at(path) {
+                Ok(found) => files.extend(found),
+                Err(error) if from.len() == 1 => return Err(error),
+                Err(error) => {
+                    complain(common, &error);
+                    unreadable += 1;
+                }
+            }
+        }
+        let members = match from {
+            [] => Members::ThisMachine,
+            [file] if files == from => Members::One(file.clone()),
+            _ => Members::Many(files),
+        };
+        let unreadable = Cell::new(unreadable);
+        Ok(Self { common, members, requirements, tries_devices: false, unreadable })
     }
 
     /// Whether this machine's devices get their trial.
@@ -38,47 +72,74 @@ impl<'a> Fleet<'a> {
         self
     }
 
+    /// Whether the user gave several files, a folder or a pattern.
+    pub fn is_many(&self) -> bool {
+        matches!(self.members, Members::Many(_))
+    }
+
     /// What `digest` makes of each machine, in the order of the files.
     pub fn map<T: Send>(
         &self,
         digest: impl Fn(Machine) -> T + Sync,
     ) -> Result<impl Iterator<Item = T>, Error> {
         let (common, requirements) = (self.common, &self.requirements);
-        let tries_devices = self.tries_devices;
-        let one = move |file: Option<&PathBuf>| {
-            let inventory = match file {
-                Some(file) => input::read_or_probe(common, Some(file))?,
-                None => common.probe(tries_devices)?,
-            };
-            let mut source = file.map(|file| file.to_string_lossy().into_owned());
-            if let Some(source) = &mut source {
-                Redactor::new(common.redact()).file_name(source);
+        // One machine needs no threads.
+        let (single, many) = match &self.members {
+            Members::ThisMachine => {
+                let inventory = common.probe(self.tries_devices)?;
+                let shown = Shown::new(inventory, requirements, common.redact());
+                (Some(digest(Machine { source: None, shown })), &[][..])
             }
-            Ok(digest(Machine {
-                source,
-                shown: Shown::new(inventory, requirements, common.redact()),
-            }))
-        };
-        // One machine needs no threads, and its failure is the command's.
-        let (single, many) = match self.files {
-            [] | [_] => (Some(one(self.files.first())?), &[][..]),
-            many => (None, many),
+            Members::One(file) => (Some(digest(read(common, file, requirements)?)), &[][..]),
+            Members::Many(files) => (None, &files[..]),
         };
         let results = many.chunks(AT_ONCE).flat_map(move |files| {
-            files.par_iter().map(|file| one(Some(file))).collect::<Vec<Result<T, Error>>>()
+            let digested =
+                files.par_iter().map(|file| read(common, file, requirements).map(&digest));
+            digested.collect::<Vec<_>>()
         });
-        Ok(single.into_iter().chain(results.filter_map(|result| {
-            result
-                .inspect_err(|error| {
-                    complain(self.common, error);
-                    self.unreadable.set(true);
-                })
-                .ok()
-        })))
+        Ok(single.into_iter().chain(results.filter_map(|result| self.unless_unreadable(result))))
+    }
+
+    fn unless_unreadable<T>(&self, result: Result<T, Error>) -> Option<T> {
+        if let Err(error) = &result {
+            complain(self.common, error);
+            self.unreadable.update(|count| count + 1);
+        }
+        result.ok()
+    }
+
+    /// How many inputs could not be read, once every machine has been seen.
+    pub fn unreadable(&self) -> usize {
+        self.unreadable.get()
     }
 
     /// The exit status, once every machine has been seen.
     pub fn answer(&self, yes: bool) -> Answer {
-        if self.unreadable.get() { Answer::Unusable } else { yes.into() }
+        if self.unreadable() > 0 { Answer::Unusable } else { yes.into() }
     }
+}
+
+fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    if path == Path::new("-") {
+        return Ok(vec![path.to_owned()]);
+    }
+    find_reports(path).map_err(|cause| Error::Find { path: name_of(path), cause })
+}
+
+fn read(common: &Common, file: &Path, requirements: &Requirements) -> Result<Machine, Error> {
+    let inventory = input::read_or_probe(common, Some(file))?;
+    let mut source = file.to_string_lossy().into_owned();
+    Redactor::new(common.redact()).file_name(&mut source);
+    let shown = Shown::new(inventory, requirements, common.redact());
+    Ok(Machine { source: Some(source), shown })
+}
+
+/// The names of some machines, for a person to read.
+pub fn roll_call(sources: &[String]) -> String {
+    if sources.len() <= SMALL_GROUP {
+        return sources.join(", ");
+    }
+    let (named, rest) = sources.split_at(NAMED_OF_A_LARGE_GROUP);
+    format!("{} and {} more", named.join(", "), rest.len())
 }

@@ -18,7 +18,7 @@ pub enum What {
     Man,
     /// Print the JSON Schema of a command's output
     Schema {
-        /// The command; groups is `list --group`
+        /// The command; groups is `list --group`, and machines `list --machines`
         #[arg(value_enum, default_value = "report")]
         output: Output,
     },
@@ -29,6 +29,7 @@ pub enum Output {
     Report,
     List,
     Groups,
+    Machines,
     Bench,
     Select,
     Doctor,
@@ -85,9 +86,10 @@ fn schema(output: Output) -> schemars::Schema {
         Output::Report => of::<rendercaps::display::Document>(),
         Output::List => of::<list::Document<Vec<list::Row>>>(),
         Output::Groups => of::<list::Groups>(),
+        Output::Machines => of::<list::Machines>(),
         Output::Bench => of::<bench::Document>(),
         Output::Select => of::<select::Document>(),
-        Output::Doctor => of::<doctor::Document>(),
+        Output::Doctor => of::<doctor::Document<Vec<doctor::SourcedFinding>, doctor::Summary>>(),
         Output::Diff => of::<diff::Document>(),
     }
 }

@@ -7,10 +7,6 @@ use rendercaps::Inventory;
 use super::error::name_of;
 use super::{Common, Error, note};
 
-pub fn probe(common: &Common) -> Result<Inventory, Error> {
-    common.probe(false)
-}
-
 /// `-` is standard input.
 fn read(common: &Common, path: &Path) -> Result<Inventory, Error> {
     let read = if path == Path::new("-") {
@@ -37,6 +33,6 @@ fn mention_gaps(common: &Common, path: &Path, inventory: &Inventory) {
 
 /// The report at `path`, with its gaps mentioned, or else this machine.
 pub fn read_or_probe(common: &Common, path: Option<&Path>) -> Result<Inventory, Error> {
-    let Some(path) = path else { return probe(common) };
+    let Some(path) = path else { return common.probe(false) };
     read(common, path).inspect(|inventory| mention_gaps(common, path, inventory))
 }

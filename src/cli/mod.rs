@@ -13,6 +13,7 @@ mod list;
 mod logger;
 mod output;
 mod report;
+mod run;
 mod select;
 mod table;
 
@@ -31,6 +32,9 @@ enum Answer {
     No = 1,
     /// Bad usage or unreadable input, which has been reported.
     Unusable = 2,
+    /// As in a shell, for the command of `run`.
+    CannotRun = 126,
+    NotFound = 127,
 }
 
 impl From<bool> for Answer {
@@ -50,6 +54,7 @@ pub fn main() -> ExitCode {
         Command::ListDevices(arguments) => list::run_like_cycles(&common, &arguments),
         Command::Bench(arguments) => bench::run(&common, &arguments),
         Command::Select(arguments) => select::run(&common, &arguments),
+        Command::Run(arguments) => run::run(&common, &arguments),
         Command::Doctor(arguments) => doctor::run(&common, &arguments),
         Command::Diff(arguments) => diff::run(&common, &arguments),
         Command::Generate(what) => generate::run(&what),

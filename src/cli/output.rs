@@ -1,5 +1,6 @@
 //! Standard output and progress.
 
+use std::cell::RefCell;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -47,6 +48,26 @@ pub fn print_json(document: &impl Serialize) -> Result<(), Error> {
             .and_then(|()| writeln!(out))
             .and_then(|()| out.flush()),
     )
+}
+
+/// Serialises items as they are read, since a fleet's do not all fit in memory.
+pub struct Streamed<Items>(RefCell<Items>);
+
+impl<Items: Iterator> Streamed<Items> {
+    pub fn new(items: Items) -> Self {
+        Self(RefCell::new(items))
+    }
+
+    /// Reads the items that were not written, so that a closed pipe does not change the answer.
+    pub fn finish(self) {
+        self.0.into_inner().for_each(drop);
+    }
+}
+
+impl<Items: Iterator<Item: Serialize>> Serialize for Streamed<Items> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(&mut *self.0.borrow_mut())
+    }
 }
 
 /// The terminal's width. Piped output is never wrapped, so that each record stays on its line.

@@ -40,9 +40,9 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
     };
     let report = Report::new(inventory).requirements(requirements).redact(common.redact());
     let text = match common.format {
-        Format::Text => report.text(),
         Format::Json => report.json(),
         Format::Markdown => report.markdown(),
+        _ => report.text(),
     };
     match destination {
         Some(destination) => destination.write(text.as_bytes())?,

@@ -1,18 +1,20 @@
 //! `rendercaps select`.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rendercaps::display::Redactor;
-use rendercaps::display::shell_word;
-use rendercaps::{Device, FORMAT_VERSION};
+use rendercaps::{Device, FORMAT_VERSION, Selection, Shell};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::arguments::Measuring;
-use super::output::{self, STRONG, Spinner};
-use super::{Answer, Common, Error, doctor, input, note};
+use super::arguments::Selecting;
+use super::output::{self, STRONG};
+use super::table::{self, Column};
+use super::{Answer, Common, Error, note};
 
 pub const EXAMPLES: &str = "\
 Examples:
   rendercaps select --require 'memory>=6GiB'
+  rendercaps select --count all
   eval \"$(rendercaps select --env)\"
 
 Scores are kept in RENDERCAPS_CACHE_DIR, or else in the user's cache folder.";
@@ -20,24 +22,43 @@ Scores are kept in RENDERCAPS_CACHE_DIR, or else in the user's cache folder.";
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    measuring: Measuring,
-    /// Measure again, whatever the cache holds
-    #[arg(long)]
-    force: bool,
+    selecting: Selecting,
     /// Print shell assignments for the choice
     #[arg(long)]
     env: bool,
+    /// The shell of --env [default: sh, and powershell on Windows]
+    #[arg(long, requires = "env", ignore_case = true, value_parser = shell())]
+    shell: Option<Shell>,
 }
 
-/// The device to render on.
+fn shell() -> impl TypedValueParser<Value = Shell> {
+    PossibleValuesParser::new(Shell::ALL.iter().map(|shell| shell.name()))
+        .try_map(|name| Shell::from_name(&name).ok_or("unknown shell"))
+}
+
+/// The devices to render on.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Select")]
 pub struct Document {
     format_version: u32,
+    /// The first of `devices`.
     device: Device,
+    /// The chosen devices, the best first.
+    devices: Vec<Chosen>,
     /// Whether this run measured nothing.
     cached: bool,
     why: String,
+}
+
+/// A device with its part of the work.
+#[derive(Serialize, JsonSchema)]
+struct Chosen {
+    #[serde(flatten)]
+    device: Device,
+    /// Its samples per second in the benchmark, if they are known.
+    score: Option<f64>,
+    /// Its fraction of the work. The shares add up to 1.
+    share: f64,
 }
 
 pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Error> {
@@ -46,46 +67,62 @@ pub(super) fn run(common: &Common, arguments: &Arguments) -> Result<Answer, Erro
             "--env prints shell assignments, so it cannot go with --format json",
         ));
     }
-    let requirements = arguments.measuring.filter.requirements()?;
-    rendercaps::ignore_earlier_selection();
-    let inventory = input::probe(common)?;
-    let spinner = Spinner::new(common);
-    let listing = requirements.judge(&inventory);
-    let selection =
-        arguments.measuring.benchmark(&spinner).force(arguments.force).select(&listing)?;
-    drop(spinner);
-    if !common.is_json() {
-        doctor::point_to(common, &rendercaps::diagnose(&listing));
-    }
-
-    let (mut device, mut why, mut redactor) =
-        (selection.device.clone(), selection.why.clone(), Redactor::new(common.redact()));
-    redactor.device(&mut device);
-    device.driver.iter_mut().chain([&mut why]).for_each(|text| redactor.message(text));
-    if arguments.env {
-        output::print(assignments(&selection.variables(&inventory)))?;
-        if selection.fallback {
-            note(common, &why);
+    arguments.selecting.select(common, |selection, inventory| {
+        if arguments.env {
+            let shell = arguments.shell.unwrap_or_default();
+            output::print(shell.assignments(&selection.variables(inventory))?)?;
+            mention_fallback(common, selection);
+            Ok(())
+        } else if common.is_json() {
+            output::print_json(&Document::of(selection, common))
+        } else {
+            output::print_styled(&Document::of(selection, common).text())
         }
-    } else if common.is_json() {
-        output::print_json(&Document {
-            format_version: FORMAT_VERSION,
-            device,
-            cached: selection.cached,
-            why,
-        })?;
-    } else {
-        let measured = if selection.cached { " Nothing was measured in this run." } else { "" };
-        let why = output::wrapped("", 0, &format!("Why: {why}.{measured}"));
-        output::print_styled(&format!("{STRONG}{}{STRONG:#}  {}\n{why}", device.id, device.name))?;
-    }
+    })?;
     Ok(Answer::Yes)
 }
 
-fn assignments(variables: &[(String, Option<String>)]) -> String {
-    let line = |(name, value): &(String, Option<String>)| match value {
-        Some(value) => format!("export {name}={}\n", shell_word(value)),
-        None => format!("unset {name}\n"),
-    };
-    variables.iter().map(line).collect()
+/// For where the choice itself is not shown.
+pub(super) fn mention_fallback(common: &Common, selection: &Selection) {
+    if selection.fallback {
+        note(common, &Document::of(selection, common).why);
+    }
+}
+
+impl Document {
+    fn of(selection: &Selection, common: &Common) -> Self {
+        let mut redactor = Redactor::new(common.redact());
+        let mut devices = Vec::new();
+        for chosen in &selection.devices {
+            let mut device = chosen.device.clone();
+            redactor.device(&mut device);
+            if let Some(driver) = &mut device.driver {
+                redactor.message(driver);
+            }
+            devices.push(Chosen { device, score: chosen.score, share: chosen.share });
+        }
+        let mut why = selection.why.clone();
+        redactor.message(&mut why);
+        let device = devices[0].device.clone();
+        Self { format_version: FORMAT_VERSION, device, devices, cached: selection.cached, why }
+    }
+
+    fn text(&self) -> String {
+        const COLUMNS: [Column; 4] = [
+            Column::heading("ID"),
+            Column::text("NAME", "{}"),
+            Column::number("MSAMPLES/S", "{} Msamples/s"),
+            Column::number("SHARE", "share {}"),
+        ];
+        let cells = |Chosen { device, score, share }: &Chosen| {
+            let score = score.map_or("unknown".to_owned(), |score| format!("{:.1}", score / 1e6));
+            vec![device.id.clone(), device.name.clone(), score, format!("{:.1}%", 100.0 * share)]
+        };
+        let devices = match &self.devices[..] {
+            [_] => format!("{STRONG}{}{STRONG:#}  {}\n", self.device.id, self.device.name),
+            several => table::render(&COLUMNS, &several.iter().map(cells).collect::<Vec<_>>()),
+        };
+        let measured = if self.cached { " Nothing was measured in this run." } else { "" };
+        devices + &output::wrapped("", 0, &format!("Why: {}.{measured}", self.why))
+    }
 }

@@ -1,76 +1,131 @@
-//! `rendercaps list --group`: how many machines have each device and driver version.
+//! `rendercaps list --group`: which machines have the same devices under the same drivers.
 
-use std::collections::BTreeMap;
-
+use rendercaps::fleet::{self, Group, Hardware, Model, csv};
 use rendercaps::{Backend, FORMAT_VERSION};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Row;
+use super::survey::Survey;
+use crate::cli::arguments::Format;
+use crate::cli::fleet::{Machine, roll_call};
 use crate::cli::table::{self, Column};
 use crate::cli::{Common, Error, output};
 
-/// How many sources a row of the table names.
-const EXAMPLES: usize = 3;
+const NO_DEVICE: &str = "(no matching device)";
 
-/// Machines counted by device and driver version, the most common first.
+/// Machines grouped by what they have, the largest group first.
 #[derive(Serialize, JsonSchema)]
 pub struct Groups<'a> {
     format_version: u32,
-    groups: Vec<Group<'a>>,
+    groups: Vec<Entry<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Group<'a> {
+#[schemars(rename = "Group")]
+struct Entry<'a> {
+    /// The name of the first of `hardware`. It is empty if there is none.
     name: &'a str,
-    backend: Backend,
+    /// The backend of the first of `hardware`.
+    backend: Option<Backend>,
+    /// The driver's version of the first of `hardware`.
     driver_version: Option<&'a str>,
     machines: usize,
+    /// How many of the first of `hardware` the machines have together.
     devices: usize,
+    /// What each of the machines has.
+    hardware: &'a [Model],
     /// The files of those machines.
-    sources: Vec<&'a str>,
+    sources: &'a [String],
 }
 
-pub(super) fn print(common: &Common, rows: &[Row]) -> Result<(), Error> {
-    let mut by_model = BTreeMap::new();
-    for Row { device, source, .. } in rows {
-        let key = (device.name.as_str(), device.backend, device.driver_version.as_deref());
-        by_model.entry(key).or_insert_with(Vec::new).push(source.as_deref());
-    }
-    let groups = by_model.into_iter().map(|((name, backend, driver_version), mut sources)| {
-        let devices = sources.len();
-        sources.dedup();
-        Group {
-            name,
-            backend,
-            driver_version,
-            machines: sources.len(),
-            devices,
-            sources: sources.into_iter().flatten().collect(),
+impl<'a> Entry<'a> {
+    fn of(group: &'a Group) -> Self {
+        let first = group.hardware.first();
+        Self {
+            name: first.map_or("", |model| &model.name),
+            backend: first.map(|model| model.backend),
+            driver_version: first.and_then(|model| model.driver_version.as_deref()),
+            machines: group.machines,
+            devices: first.map_or(0, |model| model.count * group.machines),
+            hardware: &group.hardware,
+            sources: &group.sources,
         }
-    });
-    let mut groups: Vec<_> = groups.collect();
-    groups.sort_by_key(|group| std::cmp::Reverse(group.machines));
-    if common.is_json() {
-        return output::print_json(&Groups { format_version: FORMAT_VERSION, groups });
     }
-    const COLUMNS: [Column; 5] = [
+}
+
+pub(super) fn print(common: &Common, survey: &Survey, all: bool) -> Result<(), Error> {
+    let hardware_of = |Machine { source, shown }| {
+        let devices = shown.rows().map(|(device, verdict)| (device, verdict.usable));
+        (source, Hardware::of(devices.filter(|&(_, usable)| usable || all)))
+    };
+    let mut groups = fleet::Groups::new();
+    for (source, hardware) in survey.map(hardware_of)? {
+        groups.add(source, hardware);
+    }
+    let groups = groups.finish();
+    match common.format {
+        Format::Json => {
+            let groups = groups.iter().map(Entry::of).collect();
+            output::print_json(&Groups { format_version: FORMAT_VERSION, groups })
+        }
+        Format::Csv => output::print(as_csv(&groups)),
+        _ => output::print(as_table(&groups)),
+    }
+}
+
+fn name_of(model: &Model) -> String {
+    if model.usable { model.name.clone() } else { format!("{} (not offered)", model.name) }
+}
+
+/// A line for each model. The first line of a group also has its machines.
+fn as_table(groups: &[Group]) -> String {
+    const COLUMNS: [Column; 6] = [
         Column::number("MACHINES", "machines: {}"),
+        Column::number("EACH", "{} in each"),
         Column::heading("NAME"),
         Column::text("BACKEND", "{}"),
         Column::text("DRIVER", "driver {}"),
         Column::text("SOURCES", "in {}"),
     ];
+    let mut rows = Vec::new();
+    for group in groups {
+        let mut models = Vec::new();
+        for model in &group.hardware {
+            let driver = model.driver_version.clone().unwrap_or_default();
+            models.push([
+                model.count.to_string(),
+                name_of(model),
+                model.backend.to_string(),
+                driver,
+            ]);
+        }
+        if models.is_empty() {
+            models.push(["0", NO_DEVICE, "", ""].map(str::to_owned));
+        }
+        let mut heading = Some((group.machines.to_string(), roll_call(&group.sources)));
+        for [each, name, backend, driver] in models {
+            let (machines, sources) = heading.take().unwrap_or_default();
+            rows.push(vec![machines, each, name, backend, driver, sources]);
+        }
+    }
+    table::render(&COLUMNS, &rows)
+}
+
+/// A row for each group.
+fn as_csv(groups: &[Group]) -> String {
+    let described = |model: &Model| {
+        let driver = model.driver_version.as_ref().map_or(String::new(), |it| format!(" {it}"));
+        format!("{} x {} [{}{driver}]", model.count, name_of(model), model.backend)
+    };
     let cells = |group: &Group| {
-        let more = (group.sources.len() > EXAMPLES).then_some("…");
-        let sources: Vec<_> = group.sources.iter().copied().take(EXAMPLES).chain(more).collect();
-        vec![
+        let each: usize = group.hardware.iter().map(|model| model.count).sum();
+        let hardware: Vec<String> = group.hardware.iter().map(described).collect();
+        [
             group.machines.to_string(),
-            group.name.to_owned(),
-            group.backend.to_string(),
-            group.driver_version.unwrap_or_default().to_owned(),
-            sources.join(", "),
+            each.to_string(),
+            hardware.join(", "),
+            group.sources.join(", "),
         ]
     };
-    output::print(table::render(&COLUMNS, &groups.iter().map(cells).collect::<Vec<_>>()))
+    csv(["machines", "count", "hardware", "sources"], groups.iter().map(cells))
 }

@@ -1,0 +1,232 @@
+//! `rendercaps list` with a row for each device.
+
+use std::collections::{HashMap, HashSet};
+
+use rendercaps::display::{Shown, ShownVerdict, size};
+use rendercaps::fleet::csv;
+use rendercaps::{Backend, Device, FORMAT_VERSION, Finding};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::survey::Survey;
+use crate::cli::arguments::Format;
+use crate::cli::fleet::Machine;
+use crate::cli::output::{self, STRONG, Streamed};
+use crate::cli::table::{self, Column};
+use crate::cli::{Common, Error};
+
+/// The devices of one machine or of many.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "List")]
+pub struct Document<Rows> {
+    format_version: u32,
+    devices: Rows,
+}
+
+/// A device with its verdict.
+#[derive(Serialize, JsonSchema)]
+pub struct Row {
+    #[serde(flatten)]
+    device: Device,
+    #[serde(flatten)]
+    verdict: ShownVerdict,
+    /// The APIs through which its hardware is usable, the offered one first. Empty unless it is offered.
+    apis: Vec<Backend>,
+    /// The file that it was read from.
+    source: Option<String>,
+    /// JSON has only `other` for a kind that the report does not give.
+    #[serde(skip)]
+    kind_is_known: bool,
+}
+
+pub(super) fn print(common: &Common, survey: &Survey, all: bool) -> Result<(), Error> {
+    match common.format {
+        Format::Json => {
+            let devices = Streamed::new(survey.map(|machine| rows(machine, all))?.flatten());
+            output::print_json(&Document { format_version: FORMAT_VERSION, devices: &devices })?;
+            devices.finish();
+            Ok(())
+        }
+        Format::Csv => {
+            let rows = survey.map(|machine| rows(machine, all))?.flatten();
+            output::print(csv(CSV_TITLES, rows.map(Row::into_csv)))
+        }
+        _ => print_text(survey, all),
+    }
+}
+
+pub(super) fn print_like_cycles(survey: &Survey) -> Result<(), Error> {
+    let mut text = "Devices:\n".to_owned();
+    for Row { device, .. } in survey.map(|machine| rows(machine, false))?.flatten() {
+        let display = if device.display == Some(true) { " (display)" } else { "" };
+        text += &format!("    {:<10}{}{display}\n", device.backend.cycles_name(), device.name);
+    }
+    output::print(text)
+}
+
+fn rows(Machine { source, shown }: Machine, all: bool) -> Vec<Row> {
+    let mut apis: HashMap<String, Vec<Backend>> = HashMap::new();
+    for (device, verdict) in shown.rows() {
+        let offered = if verdict.usable { Some(&device.id) } else { verdict.same_as.as_ref() };
+        let Some(offered) = offered else { continue };
+        let apis = apis.entry(offered.clone()).or_default();
+        if !apis.contains(&device.backend) {
+            apis.push(device.backend);
+        }
+    }
+
+    let mut devices: Vec<_> = shown.inventory.devices.into_iter().map(Some).collect();
+    let mut rows = Vec::new();
+    for (position, verdict) in shown.verdicts {
+        if let Some(device) = devices[position].take().filter(|_| all || verdict.usable) {
+            let apis = apis.remove(&device.id).unwrap_or_default();
+            let kind_is_known = device.kind_is_known();
+            rows.push(Row { device, verdict, apis, source: source.clone(), kind_is_known });
+        }
+    }
+    rows
+}
+
+/// One machine's part of the text. A fleet keeps only this of each.
+#[derive(Default)]
+struct Text {
+    offered: Vec<Vec<String>>,
+    not_offered: String,
+    absences: String,
+}
+
+impl Text {
+    fn of(machine: Machine, all: bool) -> Self {
+        let mut text = Self::default();
+        if all {
+            text.absences = absences(&machine);
+        }
+        for row in rows(machine, all) {
+            if row.verdict.usable {
+                text.offered.push(row.into_cells());
+            } else {
+                text.not_offered += &row.with_reasons();
+            }
+        }
+        text
+    }
+}
+
+fn print_text(survey: &Survey, all: bool) -> Result<(), Error> {
+    let mut whole = Text::default();
+    for part in survey.map(|machine| Text::of(machine, all))? {
+        whole.offered.extend(part.offered);
+        whole.not_offered += &part.not_offered;
+        whole.absences += &part.absences;
+    }
+    output::print(table::render(&COLUMNS, &whole.offered))?;
+    if !whole.not_offered.is_empty() {
+        let gap = if whole.offered.is_empty() { "" } else { "\n" };
+        output::print_styled(&format!("{gap}{STRONG}Not offered:{STRONG:#}\n"))?;
+        output::print(&whole.not_offered)?;
+    }
+    if !whole.absences.is_empty() {
+        output::print_styled(&format!("\n{STRONG}Missing or broken:{STRONG:#}\n"))?;
+        output::print(&whole.absences)?;
+    }
+    Ok(())
+}
+
+/// What has no row: the findings about GPUs that are missing or broken, and empty platforms.
+fn absences(Machine { source, shown }: &Machine) -> String {
+    let Shown { inventory, findings, .. } = shown;
+    let source = source.as_ref().map_or(String::new(), |source| format!("{source}  "));
+    let addresses: HashSet<String> =
+        inventory.system.controllers.iter().map(|gpu| gpu.pci.to_string()).collect();
+    let is_told = |finding: &&Finding| {
+        finding.costs_a_device() || finding.devices.iter().any(|it| addresses.contains(it))
+    };
+    let mut lines: Vec<String> = findings.iter().filter(is_told).map(Finding::to_string).collect();
+
+    let in_use: HashSet<usize> = inventory.devices.iter().filter_map(|it| it.platform).collect();
+    for (position, platform) in inventory.platforms.iter().enumerate() {
+        let line =
+            format!("The platform {} has no device.", platform.name().unwrap_or("with no name"));
+        if !in_use.contains(&position) && !lines.iter().any(|told| told.ends_with(&line)) {
+            lines.push(line);
+        }
+    }
+    lines.iter().map(|line| output::wrapped("", 2, &format!("{source}{line}"))).collect()
+}
+
+const COLUMNS: [Column; 7] = [
+    Column::heading("SOURCE"),
+    Column::heading("ID"),
+    Column::text("NAME", "{}"),
+    Column::text("KIND", "{}"),
+    Column::number("MEMORY", "memory {}"),
+    Column::text("DRIVER", "driver {}"),
+    Column::text("APIS", "through {}"),
+];
+
+const CSV_TITLES: [&str; 12] = [
+    "source",
+    "id",
+    "name",
+    "kind",
+    "backend",
+    "memory_bytes",
+    "driver_version",
+    "architecture",
+    "pci",
+    "usable",
+    "reasons",
+    "unverified",
+];
+
+impl Row {
+    fn into_cells(self) -> Vec<String> {
+        let Self { device, verdict, apis, source, kind_is_known } = self;
+        let mut name = device.name;
+        if device.display == Some(true) {
+            name.push_str(" (display)");
+        }
+        if !verdict.unverified_facts.is_empty() {
+            name.push_str(&format!(" (unverified: {})", verdict.unverified_facts.join(", ")));
+        }
+        let apis: Vec<&str> = apis.iter().map(|backend| backend.name()).collect();
+        vec![
+            source.unwrap_or_default(),
+            device.id,
+            name,
+            if kind_is_known { device.kind.name() } else { "unknown" }.to_owned(),
+            device.memory_bytes.map_or("unknown".to_owned(), size),
+            device.driver_version.unwrap_or_default(),
+            apis.join(", "),
+        ]
+    }
+
+    fn with_reasons(&self) -> String {
+        let Device { id, name, .. } = &self.device;
+        let source = self.source.as_ref().map_or(String::new(), |source| format!("{source}  "));
+        let mut text = output::wrapped("", 2, &format!("{source}{id}  {name}"));
+        for reason in &self.verdict.reasons {
+            text += &output::wrapped("    - ", 6, reason);
+        }
+        text
+    }
+
+    /// What is unknown is empty.
+    fn into_csv(self) -> [String; CSV_TITLES.len()] {
+        let Self { device, verdict, source, kind_is_known, .. } = self;
+        [
+            source.unwrap_or_default(),
+            device.id,
+            device.name,
+            if kind_is_known { device.kind.to_string() } else { String::new() },
+            device.backend.to_string(),
+            device.memory_bytes.map(|bytes| bytes.to_string()).unwrap_or_default(),
+            device.driver_version.unwrap_or_default(),
+            device.architecture.unwrap_or_default(),
+            device.pci.map(String::from).unwrap_or_default(),
+            verdict.usable.to_string(),
+            verdict.reasons.join("; "),
+            verdict.unverified.join("; "),
+        ]
+    }
+}

@@ -1,0 +1,61 @@
+//! `rendercaps list --machines`: one row for each machine.
+
+use rendercaps::FORMAT_VERSION;
+use rendercaps::fleet::csv;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::survey::Survey;
+use crate::cli::arguments::Format;
+use crate::cli::fleet::Machine;
+use crate::cli::table::{self, Column};
+use crate::cli::{Common, Error, output};
+
+/// Each machine with its matching devices, in the order of the files.
+#[derive(Serialize, JsonSchema)]
+pub struct Machines {
+    format_version: u32,
+    machines: Vec<Row>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Machine")]
+struct Row {
+    /// The file that it was read from.
+    source: Option<String>,
+    /// How many pieces of hardware are usable and meet the conditions.
+    count: usize,
+    /// Their ids.
+    devices: Vec<String>,
+}
+
+impl Row {
+    fn of(Machine { source, shown }: Machine) -> Self {
+        let devices: Vec<String> = shown.offered().map(|device| device.id.clone()).collect();
+        Self { source, count: devices.len(), devices }
+    }
+
+    fn cells(self) -> [String; 3] {
+        [self.source.unwrap_or_default(), self.count.to_string(), self.devices.join(" ")]
+    }
+}
+
+pub(super) fn print(common: &Common, survey: &Survey) -> Result<(), Error> {
+    const COLUMNS: [Column; 3] = [
+        Column::heading("SOURCE"),
+        Column::number("COUNT", "count {}"),
+        Column::text("DEVICES", "{}"),
+    ];
+    let rows = survey.map(Row::of)?;
+    match common.format {
+        Format::Json => output::print_json(&Machines {
+            format_version: FORMAT_VERSION,
+            machines: rows.collect(),
+        }),
+        Format::Csv => output::print(csv(["source", "count", "devices"], rows.map(Row::cells))),
+        _ => {
+            let cells: Vec<Vec<String>> = rows.map(|row| row.cells().into()).collect();
+            output::print(table::render(&COLUMNS, &cells))
+        }
+    }
+}
