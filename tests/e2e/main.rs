@@ -41,6 +41,7 @@ mod hip;
 mod isolation;
 mod later_release;
 mod level_zero;
+mod optix;
 mod pastes;
 mod preferences;
 mod reading;
@@ -96,6 +97,7 @@ mod prelude {
             self.icd("pocl", h100_icd(0));
             self.cuda(cuda_driver([h100_cuda()]));
             self.nvml(cuda_driver([h100_cuda()]));
+            self.library("libnvoptix.so.1", Description { optix_abi: 105, ..Default::default() });
             self.controller("0000:00:06.0", "10de:2330", Some("nvidia"));
         }
     }

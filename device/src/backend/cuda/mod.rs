@@ -3,6 +3,7 @@
 mod api;
 mod errors;
 mod nvml;
+mod optix;
 mod probe;
 mod query;
 mod session;
@@ -36,6 +37,7 @@ impl Implementation for Cuda {
     fn serve(&self, request: serde_json::Value, sink: &mut Sink) {
         match request.as_str() {
             Some(nvml::LIBRARY) => nvml::serve(sink),
+            Some(optix::LIBRARY) => optix::serve(sink),
             Some(usage::REQUEST) => usage::serve(sink),
             _ => query::serve(sink),
         }

@@ -10,8 +10,6 @@ use super::query::MOST_DEVICES;
 use crate::worker::Sink;
 
 pub const LIBRARY: &str = if cfg!(windows) { "nvml.dll" } else { "libnvidia-ml.so.1" };
-/// The request that `serve_load` answers.
-pub const LOAD: &str = "load";
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
@@ -77,26 +75,4 @@ fn code_of(error: &NvmlError) -> Option<u64> {
         NvmlError::Unknown => Some(management::UNKNOWN),
         _ => None,
     }
-}
-
-/// Sends each GPU's address, and the share of the last moments in which it ran a kernel.
-pub fn serve_load(sink: &mut Sink) {
-    sink.call("nvmlInit");
-    let Ok(nvml) = Nvml::init() else { return };
-    sink.call("nvmlDeviceGetUtilizationRates");
-    for (address, device) in devices(&nvml) {
-        if let Ok(percent) = device.utilization_rates() {
-            sink.send(&(address, f64::from(percent.gpu) / 100.0));
-        }
-    }
-}
-
-/// NVML also counts the GPUs that this user may not reach, so one refusal does not end the list.
-pub(super) fn devices(nvml: &Nvml) -> impl Iterator<Item = (PciAddress, Device<'_>)> {
-    let count = nvml.device_count().unwrap_or(0).min(MOST_DEVICES as u32);
-    (0..count).filter_map(|index| {
-        let device = nvml.device_by_index(index).ok()?;
-        let address = PciAddress::parse(&device.pci_info().ok()?.bus_id)?;
-        Some((address, device))
-    })
 }

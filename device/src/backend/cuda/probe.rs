@@ -1,4 +1,4 @@
-//! In the host: runs the CUDA and NVML workers and puts their answers together.
+//! In the host: runs the CUDA, NVML and OptiX workers and puts their answers together.
 
 use std::time::Duration;
 
@@ -6,13 +6,13 @@ use rendercaps_model::backend::DISPLAY_ACTIVE;
 use rendercaps_model::backend::cuda::management;
 use rendercaps_model::backend::cuda::properties::ATTRIBUTES;
 use rendercaps_model::{
-    Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, PciAddress, Properties,
+    Backend, Device, Driver, DriverRole, DriverStatus, Inventory, LoadFault, Properties,
 };
 
 use super::api::LIBRARY;
 use super::errors::NO_DEVICE;
-use super::nvml;
 use super::query::Message;
+use super::{nvml, optix};
 use crate::worker::{Crew, Fate, Job, Worker, WorkerError};
 
 /// A healthy start takes a tenth of this.
@@ -21,10 +21,11 @@ const SLOW: Duration = Duration::from_secs(3);
 pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     let job = |library: &str| Job::Probe(Backend::Cuda, library.into());
     let mut cuda: Worker<Vec<Message>> = crew.start(job(LIBRARY), &[])?;
-    // NVML runs beside the slow cuInit, but is not worth a process where there is no CUDA.
+    // NVML and OptiX run beside the slow cuInit, but are not worth a process where there is no CUDA.
     crew.wait(|| if cuda.peek(Vec::is_empty) { cuda.awaited_as(LIBRARY) } else { Vec::new() });
     let loaded = cuda.peek(|messages| matches!(messages.first(), Some(Message::Loaded { .. })));
     let nvml = loaded.then(|| crew.start(job(nvml::LIBRARY), &[])).transpose()?;
+    let optix = loaded.then(|| optix::start(crew)).transpose()?;
     crew.wait(|| cuda.awaited_as(LIBRARY));
     let took = crew.elapsed();
 
@@ -89,6 +90,9 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
         }
     }
     found.drivers = std::iter::once(driver).chain(helper).collect();
+    if let Some(optix) = optix {
+        optix::add(crew, optix, &mut found)?;
+    }
     Ok(found)
 }
 
@@ -151,13 +155,6 @@ fn add_nvml(
     helper.role = DriverRole::Helper;
     ending.blame(&mut helper, crew.launcher.timeout);
     Ok((ending.fate != Fate::Finished).then_some(helper))
-}
-
-pub(super) fn load(crew: &Crew) -> Result<Vec<(PciAddress, f64)>, WorkerError> {
-    let mut worker = crew.start(Job::Probe(Backend::Cuda, nvml::LOAD.into()), &[])?;
-    crew.wait(|| worker.awaited_as(nvml::LIBRARY));
-    let (shares, _) = worker.finish()?;
-    Ok(shares)
 }
 
 /// `580.178.04` in `libcuda.so.580.178.04`. Tegra and WSL have `libcuda.so.1.1`, which is no version.

@@ -3,6 +3,7 @@
 mod absence;
 mod findings;
 pub mod management;
+pub mod optix;
 pub mod properties;
 mod summary;
 
@@ -19,9 +20,11 @@ pub(crate) const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
 /// By the value of `CUcomputemode`.
 const COMPUTE_MODES: [&str; 4] = ["default", "exclusive", "prohibited", "exclusive-process"];
 
-const FACTS: &[Fact] =
-    &[fact("compute-mode", Sort::Choice(|| COMPUTE_MODES.to_vec()), compute_mode)
-        .only_for(Backend::Cuda)];
+const FACTS: &[Fact] = &[
+    fact("compute-mode", Sort::Choice(|| COMPUTE_MODES.to_vec()), compute_mode)
+        .only_for(Backend::Cuda),
+    optix::FACT,
+];
 
 fn compute_mode(Subject { device, .. }: Subject) -> Observed {
     let mode = device.properties.number("CU_DEVICE_ATTRIBUTE_COMPUTE_MODE");
@@ -138,6 +141,7 @@ impl Description for Cuda {
     fn examine(&self, examination: &mut Examination) {
         absence::check_without_a_bus(examination);
         findings::check_slow_start(examination);
+        optix::check(examination);
     }
 }
 

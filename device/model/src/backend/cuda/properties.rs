@@ -13,6 +13,8 @@ pub const FACTS: &[Property] = &[
     row(0, "CUDA_VERSION", Text).tagged(&[Tag::Version]),
     row(0, "CUDA_DRIVER_VERSION", Text).tagged(&[Tag::Summarised, Tag::Version]),
     row(0, "DISPLAY_ACTIVE", Bool),
+    row(0, "OPTIX_VERSION", Text).tagged(&[Tag::Summarised, Tag::Version]),
+    row(0, "OPTIX_UNAVAILABLE", Text),
 ];
 
 /// `CUdevice_attribute`, as in the `cuda.h` of CUDA 13.5.

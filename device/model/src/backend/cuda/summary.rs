@@ -25,6 +25,7 @@ pub(super) fn summarize(device: &mut Device) {
     device.architecture =
         capability.map(|(major, minor)| Architecture::name_of_capability(major, minor));
     device.integrated = properties.flag("CU_DEVICE_ATTRIBUTE_INTEGRATED");
+    super::optix::summarize(device);
 }
 
 fn pci_address(properties: &Properties) -> Option<PciAddress> {

@@ -1,0 +1,120 @@
+//! The newest version of OptiX that the driver accepts.
+//!
+//! Only the function table is asked for. It needs neither `cuInit` nor a context, so its worker is
+//! done long before CUDA's.
+
+use std::ffi::{c_int, c_uint, c_void};
+
+use rendercaps_model::backend::cuda::optix::{NOT_INSTALLED, UNAVAILABLE, VERSION};
+use rendercaps_model::{Backend, Driver, DriverRole, Inventory, LoadFault};
+use serde::{Deserialize, Serialize};
+
+use crate::library::Library;
+use crate::worker::{Crew, Fate, Job, Sink, Worker, WorkerError};
+
+pub(super) const LIBRARY: &str = if cfg!(windows) { "nvoptix.dll" } else { "libnvoptix.so.1" };
+const QUERY: &str = "optixQueryFunctionTable";
+const UNSUPPORTED_ABI_VERSION: c_int = 7801;
+
+/// Each release, the newest first: its version, its ABI and the pointers in its function table.
+const RELEASES: &[(&str, c_int, usize)] = &[
+    ("9.1", 118, 60),
+    ("9.0", 105, 52),
+    ("8.1", 93, 50),
+    ("8.0", 87, 48),
+    ("7.7", 84, 48),
+    ("7.6", 68, 47),
+    ("7.5", 60, 43),
+    ("7.4", 55, 43),
+    ("7.3", 47, 38),
+    ("7.2", 41, 38),
+    ("7.1", 36, 37),
+    ("7.0", 22, 36),
+];
+
+type QueryFunctionTable = unsafe extern "C" fn(
+    abi: c_int,
+    option_count: c_uint,
+    option_keys: *mut c_void,
+    option_values: *const *const c_void,
+    table: *mut c_void,
+    table_bytes: usize,
+) -> c_int;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Answer {
+    Version(String),
+    /// With the reason.
+    Unavailable(String),
+}
+
+/// In a worker.
+pub(super) fn serve(sink: &mut Sink) {
+    let answer = newest_version(sink);
+    sink.send(&answer);
+}
+
+fn newest_version(sink: &mut Sink) -> Answer {
+    sink.call("loading the library");
+    let library = match Library::load(LIBRARY) {
+        Ok(library) => library,
+        Err(error) if error.fault == LoadFault::MissingLibrary => {
+            return Answer::Unavailable(NOT_INSTALLED.to_owned());
+        }
+        Err(error) => return Answer::Unavailable(error.message),
+    };
+    // SAFETY: this is the function's type in every release of OptiX from 7.0 on.
+    let Some(query) = (unsafe { library.function::<QueryFunctionTable>(QUERY) }) else {
+        return Answer::Unavailable(format!("{LIBRARY} has no {QUERY}"));
+    };
+
+    sink.call(QUERY);
+    for &(version, abi, pointers) in RELEASES {
+        let mut table = vec![0_usize; pointers];
+        let bytes = size_of_val(table.as_slice());
+        // SAFETY: there are no options, and the table has the stated size.
+        let code = unsafe {
+            query(abi, 0, std::ptr::null_mut(), std::ptr::null(), table.as_mut_ptr().cast(), bytes)
+        };
+        match code {
+            0 => return Answer::Version(version.to_owned()),
+            UNSUPPORTED_ABI_VERSION => {}
+            _ => return Answer::Unavailable(format!("{QUERY} failed with error {code}")),
+        }
+    }
+    Answer::Unavailable("the driver accepts no version from 7.0 on".to_owned())
+}
+
+/// In the host.
+pub(super) fn start(crew: &Crew) -> Result<Worker<Vec<Answer>>, WorkerError> {
+    crew.start(Job::Probe(Backend::Cuda, LIBRARY.into()), &[])
+}
+
+/// Gives each device the answer. The library gets a driver's entry only if it crashed or hung.
+pub(super) fn add(
+    crew: &Crew,
+    mut worker: Worker<Vec<Answer>>,
+    found: &mut Inventory,
+) -> Result<(), WorkerError> {
+    if found.devices.is_empty() {
+        return Ok(());
+    }
+    crew.wait(|| worker.awaited_as(LIBRARY));
+    let (answers, ending) = worker.finish()?;
+    for answer in answers {
+        let (name, text) = match answer {
+            Answer::Version(version) => (VERSION, version),
+            Answer::Unavailable(reason) => (UNAVAILABLE, reason),
+        };
+        for device in &mut found.devices {
+            device.properties.set(name, text.clone());
+        }
+    }
+    if ending.fate != Fate::Finished {
+        let mut helper = Driver::new(Backend::Cuda, LIBRARY);
+        helper.role = DriverRole::Helper;
+        ending.blame(&mut helper, crew.launcher.timeout);
+        found.drivers.push(helper);
+    }
+    Ok(())
+}
