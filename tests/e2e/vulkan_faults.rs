@@ -19,6 +19,7 @@ macro_rules! machine_with_vulkan {
 
 mod culprits;
 mod discovery;
+mod missing;
 
 use crate::prelude::*;
 use crate::support::description::vulkan::{Device, Driver};

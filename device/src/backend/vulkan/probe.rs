@@ -28,19 +28,26 @@ pub(super) fn probe(crew: &Crew) -> Result<Inventory, WorkerError> {
     complete(crew, answers, &ending)
 }
 
-/// Older loaders offer no device at all if one driver answers with an error, as some do that lack
-/// their hardware. So if that may have happened, the others are asked again without it.
+/// Older loaders offer no device at all if one manifest is not JSON, or if one driver answers with
+/// an error, as some do that lack their hardware. Then the others are asked again without those.
 fn complete(crew: &Crew, together: Answers, ending: &Ending) -> Result<Inventory, WorkerError> {
-    let mut refusals = BTreeMap::new();
-    for icd in &together.icds {
-        refusals.extend(icd.refusal.clone().map(|error| (icd.manifest.clone(), error)));
-    }
-    if refusals.is_empty() || !crew.launcher.is_isolated() {
+    if !together.devices.is_empty() || !crew.launcher.is_isolated() {
         return Ok(assemble(crew, together, ending));
     }
     let parts = Parts::registered_with(&together.loader);
+    // What each suspect did, by its name.
+    let mut suspects = BTreeMap::new();
+    for icd in &together.icds {
+        suspects.extend(icd.refusal.as_ref().map(|it| (icd.manifest.clone(), it.to_string())));
+    }
+    for driver in parts.drivers.iter().filter(|it| it.load_fault == Some(LoadFault::BadManifest)) {
+        suspects.insert(driver.name.clone(), driver.message.clone());
+    }
+    if suspects.is_empty() {
+        return Ok(assemble(crew, together, ending));
+    }
     let mut others: Vec<&Driver> = parts.drivers.iter().chain(&parts.layers).collect();
-    others.retain(|row| !refusals.contains_key(&row.name));
+    others.retain(|row| !suspects.contains_key(&row.name));
     let mut worker = parts.start_with(crew, &others)?;
     crew.wait(|| worker.awaited_as("Vulkan"));
     let (again, second_ending) = worker.finish()?;
@@ -52,11 +59,11 @@ fn complete(crew: &Crew, together: Answers, ending: &Ending) -> Result<Inventory
     let hidden: BTreeSet<String> =
         found.devices.iter().filter_map(|it| it.driver.clone()).collect();
     for driver in &mut found.drivers {
-        if let Some(error) = refusals.get(&driver.name) {
+        if let Some(error) = suspects.get(&driver.name) {
             driver.message = format!("{error}, for which this loader hides every driver's devices");
             driver.conflicts_with = hidden.iter().cloned().collect();
         } else if hidden.contains(&driver.name) {
-            driver.conflicts_with = refusals.keys().cloned().collect();
+            driver.conflicts_with = suspects.keys().cloned().collect();
         }
     }
     Ok(found)
@@ -156,7 +163,9 @@ fn isolate(crew: &Crew, parts: Parts, together: Worker<Answers>) -> Result<Inven
     let mut rows = Vec::new();
     for (mut driver, answers) in parts.drivers.into_iter().zip(alone) {
         // With one driver, an error from the loader is that driver's.
-        if let Driver { status: DriverStatus::Failed, message, call, code, .. } = answers.loader {
+        if let Driver { status: DriverStatus::Failed, message, call, code, .. } = answers.loader
+            && driver.status == DriverStatus::Ok
+        {
             driver.end(DriverStatus::Failed, message);
             (driver.call, driver.code) = (call, code);
         }

@@ -1,7 +1,5 @@
 //! How to do without some of the OpenCL drivers and layers.
 
-mod variables;
-
 use super::registration::VENDORS;
 use crate::data::{Backend, Driver, DriverRole, DriverStatus, Inventory};
 use crate::text::shell_word;

@@ -1,7 +1,9 @@
 //! Why Vulkan lacks a driver or a GPU, and what to do about it.
 
+mod absence;
 mod leaving_out;
 
+pub(super) use absence::examine;
 pub(super) use leaving_out::how_to_run_without;
 
 use crate::advice::Software;
@@ -56,6 +58,11 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
                 false => "Reinstall the driver.".to_owned(),
             },
         ),
+        LoadFault::MissingLibrary
+            if is_nvidias(library) && system.lacks_nvidia_capability(absence::GRAPHICS) =>
+        {
+            absence::lack_of_capability(system)
+        }
         LoadFault::MissingLibrary => Explanation::new(
             "vulkan-manifest-broken",
             format!("{name} names the library {library}, which does not exist."),
@@ -63,7 +70,7 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
         ),
         LoadFault::BadManifest => Explanation::new(
             "vulkan-manifest-broken",
-            format!("The Vulkan loader skips {name}: {message}."),
+            format!("The Vulkan loader cannot use {name}: {message}."),
             format!("Reinstall the driver that it belongs to, or correct the path. {without}"),
         ),
         _ => return None,

@@ -12,7 +12,7 @@ pub mod variables;
 use super::description::{Description, Rank, SharedDriver};
 use crate::data::{Backend, Device, Driver, Inventory, Kind};
 use crate::fact::{Fact, Observed, Sort, fact};
-use crate::finding::Explanation;
+use crate::finding::{Examination, Explanation};
 use crate::property::Property;
 
 const FACTS: &[Fact] =
@@ -24,6 +24,10 @@ pub(super) struct Vulkan;
 impl Description for Vulkan {
     fn title(&self) -> Option<&'static str> {
         Some("Vulkan")
+    }
+
+    fn is_for_compute(&self) -> bool {
+        false
     }
 
     fn properties(&self) -> &'static [&'static [Property]] {
@@ -135,5 +139,9 @@ impl Description for Vulkan {
 
     fn how_to_run_without(&self, drivers: &[&Driver], inventory: &Inventory) -> Option<String> {
         findings::how_to_run_without(drivers, inventory)
+    }
+
+    fn examine(&self, examination: &mut Examination) {
+        findings::examine(examination);
     }
 }

@@ -5,7 +5,7 @@ use super::super::variables::{
     LAYERS_ENABLE, is_known_to,
 };
 use super::{loader_of, rows_of};
-use crate::data::{Driver, DriverRole, Inventory, System, Version};
+use crate::data::{Driver, DriverRole, Inventory, LoadFault, System, Version};
 
 pub(in crate::backend) fn how_to_run_without(
     unwanted: &[&Driver],
@@ -78,7 +78,10 @@ fn without_drivers(unwanted: &[&Driver], inventory: &Inventory) -> Vec<String> {
         !pattern.contains([',', '*'])
             && !staying.iter().any(|other| file_name(other).eq_ignore_ascii_case(pattern))
     };
+    // The loader reads a manifest before it looks at the patterns.
+    let are_readable = going.iter().all(|it| it.load_fault != Some(LoadFault::BadManifest));
     if is_known_to(version, DRIVERS_DISABLE)
+        && are_readable
         && system.items_of(DRIVERS_SELECT).is_empty()
         && patterns.iter().all(is_exact)
     {
