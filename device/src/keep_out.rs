@@ -58,9 +58,9 @@ pub(crate) unsafe fn narrow_loaders(inventory: &Inventory) {
     }
 }
 
-/// Whether a loader loads it, as opposed to the program itself.
+/// A loader cannot be kept out of itself, and does not load helpers.
 fn can_be_kept_out(driver: &Driver) -> bool {
-    driver.library.is_some() || driver.role == DriverRole::Layer
+    matches!(driver.role, DriverRole::Driver | DriverRole::Layer)
 }
 
 fn is_faulty(driver: &Driver) -> bool {
