@@ -17,5 +17,7 @@ pub struct Device {
     pub is_software: bool,
     pub bus: u8,
     pub uuid: [u8; 16],
+    /// The budget and the usage of its heap. With them, it has VK_EXT_memory_budget.
+    pub budget: Option<(u64, u64)>,
     pub compute: super::Compute,
 }

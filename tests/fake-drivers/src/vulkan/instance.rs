@@ -77,11 +77,17 @@ unsafe extern "C" fn device_extensions(
     count: &mut u32,
     place: *mut vk::ExtensionProperties,
 ) -> vk::Result {
-    let bus_info = vk::ExtensionProperties::default().spec_version(2);
-    let bus_info = [bus_info.extension_name(ash::ext::pci_bus_info::NAME).unwrap()];
-    let extensions = if described(device).is_software { &[][..] } else { &bus_info };
+    let named =
+        |name| vk::ExtensionProperties::default().spec_version(1).extension_name(name).unwrap();
+    let mut extensions = Vec::new();
+    if !described(device).is_software {
+        extensions.push(named(ash::ext::pci_bus_info::NAME));
+    }
+    if described(device).budget.is_some() {
+        extensions.push(named(ash::ext::memory_budget::NAME));
+    }
     // SAFETY: the same contract.
-    unsafe { list(extensions, count, place) }
+    unsafe { list(&extensions, count, place) }
 }
 
 extern "C" fn properties(device: &Object, answer: &mut vk::PhysicalDeviceProperties) {
@@ -152,8 +158,21 @@ extern "C" fn memory(_: &Object, answer: &mut vk::PhysicalDeviceMemoryProperties
         .memory_types(&[vk::MemoryType { property_flags: kind, heap_index: 0 }]);
 }
 
-extern "C" fn memory2(device: &Object, answer: &mut vk::PhysicalDeviceMemoryProperties2) {
+unsafe extern "C" fn memory2(device: &Object, answer: &mut vk::PhysicalDeviceMemoryProperties2) {
+    enter("vkGetPhysicalDeviceMemoryProperties2");
     memory(device, &mut answer.memory_properties);
+    let Some((budget, usage)) = described(device).budget else { return };
+    let mut next = answer.p_next.cast::<vk::BaseOutStructure>();
+    // SAFETY: each link of the chain is a structure of the type that it states.
+    unsafe {
+        while !next.is_null() {
+            if (*next).s_type == StructureType::PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT {
+                let heaps = &mut *next.cast::<vk::PhysicalDeviceMemoryBudgetPropertiesEXT>();
+                (heaps.heap_budget[0], heaps.heap_usage[0]) = (budget, usage);
+            }
+            next = (*next).p_next;
+        }
+    }
 }
 
 unsafe extern "C" fn queue_families(
