@@ -39,9 +39,14 @@ pub(super) fn walk<'a>(
     for &gpu in missing {
         let mut broken = first_break(gpu, inventory);
         if broken.link == Link::Foundation {
-            let failed = inventory.drivers.iter().filter(|it| it.status == DriverStatus::Failed);
-            for driver in failed.filter(|driver| driver.is_for(gpu, inventory)) {
-                broken.cause.evidence.push(format!("{}: {}", driver.name, driver.message));
+            // What the drivers made of it.
+            for driver in inventory.drivers.iter().filter(|driver| driver.is_for(gpu, inventory)) {
+                let has_an_error = driver.status == DriverStatus::Failed || driver.code.is_some();
+                if has_an_error
+                    && !broken.cause.evidence.iter().any(|it| it.contains(&driver.message))
+                {
+                    broken.cause.evidence.push(format!("{}: {}", driver.name, driver.message));
+                }
             }
         }
         breaks.push((gpu, broken));

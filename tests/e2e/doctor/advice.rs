@@ -1,0 +1,78 @@
+//! A fix is for the system that the report is from.
+
+use super::*;
+
+#[test]
+fn each_sandbox_gets_its_own_remedy() {
+    for (marker, for_nvidia, for_amd) in [
+        (".dockerenv", "--gpus all", "--device /dev/kfd"),
+        ("run/.containerenv", "--device nvidia.com/gpu=all", "--device /dev/kfd"),
+        ("run/secrets/kubernetes.io/token", "nvidia.com/gpu: 1", "amd.com/gpu: 1"),
+        (".singularity.d/runscript", "--nv", "--rocm"),
+        (".flatpak-info", "flatpak update", "--device=all"),
+        ("snap/meta/snap.yaml", "snap connect", "snap connect"),
+    ] {
+        for (id, driver, remedy) in
+            [("10de:2684", "nvidia", for_nvidia), ("1002:744c", "amdgpu", for_amd)]
+        {
+            let mut machine = healthy_machine!();
+            machine.write(&format!("system/{marker}"), "");
+            if marker.starts_with("snap") {
+                machine.set("SNAP", &machine.path("system/snap"));
+            }
+            machine.controller(&address(1), id, Some(driver));
+            assert_contains!(broken(&machine, "container-nodes-missing")["fix"], remedy);
+            if driver == "nvidia" {
+                // With the nodes, it is the libraries that were not passed in.
+                machine.nodes(&["nvidiactl", "nvidia-uvm", "nvidia0"]);
+                let fix = broken(&machine, "gpu-not-offered")["fix"].take();
+                assert_contains!(fix, remedy);
+                assert_lacks!(fix, "nstall");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_classic_snap_is_no_sandbox() {
+    let mut machine = Machine::new();
+    machine.write("snap/meta/snap.yaml", "name: editor\nconfinement: classic\n");
+    machine.set("SNAP", &machine.path("snap"));
+    assert_eq!(machine.json(&["report"])["system"]["sandbox"], Value::Null);
+}
+
+#[test]
+fn packages_are_named_for_the_distribution() {
+    for (release, command) in [
+        ("ID=debian", "`sudo apt install intel-opencl-icd`"),
+        ("ID=linuxmint\nID_LIKE=\"ubuntu debian\"", "`sudo apt install intel-opencl-icd`"),
+        ("ID=fedora", "`sudo dnf install intel-compute-runtime`"),
+        ("ID=cachyos\nID_LIKE=arch", "`sudo pacman -S intel-compute-runtime`"),
+        ("ID=nixos", "Install Intel's compute runtime."),
+    ] {
+        let machine = healthy_machine!();
+        machine.write("system/etc/os-release", release);
+        machine.controller("0000:03:00.0", "8086:56a0", Some("i915"));
+        assert_contains!(broken(&machine, "gpu-not-offered")["fix"], command);
+    }
+}
+
+#[test]
+fn a_report_from_windows_or_macos_gets_no_linux_command() {
+    let machine = machine_with_loader!();
+    machine.cuda(cuda_driver([]).with("cuInit", Action::Fail(999)));
+    machine.icd("vendor", icd("Vendor", [gpu("Lost")]));
+    machine.patch("vendor.so", b"libgcc_s.so.1", b"libabsent.so1");
+    for os in ["windows", "macos"] {
+        let found = findings_if(&machine, |report| {
+            report["system"]["os"] = json!(os);
+            for driver in report["drivers"].as_array_mut().unwrap() {
+                driver["name"] = json!(driver["name"].as_str().unwrap().replace(".icd", ".dll"));
+            }
+        });
+        assert_eq!(column(&found, "code"), ["icd-dependency-missing", "cuda-unknown-error"]);
+        for command in ["apt ", "ldd", "rmmod", "sudo", "dmesg"] {
+            assert_lacks!(column(&found, "fix").concat(), command);
+        }
+    }
+}

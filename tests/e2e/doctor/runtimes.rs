@@ -1,0 +1,220 @@
+//! AMD's and Intel's GPUs, from their nodes to runtimes that start and offer nothing.
+
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+use std::os::unix::process::CommandExt;
+
+use super::*;
+use crate::vulkan_faults as vulkan;
+
+#[test]
+fn a_node_without_permission_is_named_with_its_group() {
+    let machine = healthy_machine!();
+    machine.controller("0000:03:00.0", "1002:744c", Some("amdgpu"));
+    let nodes = ["dev/dri/renderD128", "dev/kfd", "dev/nvidia0"]
+        .map(|node| machine.write(&format!("system/{node}"), ""));
+    findings(&machine, &["gpu-not-offered"]);
+
+    // Root may open anything, so there the command runs as another user, from a folder open to all.
+    let is_root = fs::metadata(&nodes[0]).unwrap().uid() == 0;
+    fs::set_permissions(machine.path(""), fs::Permissions::from_mode(0o755)).unwrap();
+    assert!(
+        std::process::Command::new("cp")
+            .arg(build_folder().join("rendercaps"))
+            .arg(machine.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    for node in &nodes {
+        fs::set_permissions(node, fs::Permissions::from_mode(0o060)).unwrap();
+        chown(node, None, is_root.then_some(4242)).unwrap();
+    }
+    let mut command =
+        machine.program(machine.path("rendercaps"), &["doctor", "--quick", "--format", "json"]);
+    let found = Ran::from(
+        if is_root { command.uid(65534).gid(65534) } else { &mut command }.output().unwrap(),
+    )
+    .json()["findings"]
+        .take();
+    assert_eq!(column(&found, "code"), ["node-permission"], "{found:#}");
+    assert_eq!(found[0]["devices"], json!(["0000:03:00.0"]));
+    assert_contains!(found, if is_root { "sudo usermod -aG 4242 " } else { "sudo usermod -aG " });
+    assert_contains!(found, "/dev/kfd, /dev/dri/renderD128");
+    assert_lacks!(found, "nvidia0");
+}
+
+#[test]
+fn variables_that_hide_devices_are_found_where_the_bus_cannot_be_seen() {
+    for (variable, value, empty_platform, message) in [
+        ("CUDA_VISIBLE_DEVICES", "", "Other", "set but empty, which is not the same as unset"),
+        ("CUDA_VISIBLE_DEVICES", "7", "Other", "hides the NVIDIA devices"),
+        (
+            "ROCR_VISIBLE_DEVICES",
+            "3",
+            "AMD Accelerated Parallel Processing",
+            "hides the AMD devices",
+        ),
+        ("GPU_DEVICE_ORDINAL", "3", "AMD Accelerated Parallel Processing", "hides the AMD devices"),
+        ("POCL_DEVICES", "cuda", "Portable Computing Language", "hides the PoCL devices"),
+        ("RUSTICL_ENABLE", "1", "rusticl", "takes the name of a Mesa driver"),
+    ] {
+        let mut machine = machine_with_loader!();
+        machine.icd("one", icd(empty_platform, []));
+        machine.cuda(cuda_driver([cuda_gpu("Green", 1)]));
+        let is_rocms = empty_platform == ROCM;
+        findings(&machine, if is_rocms { &["platform-empty"] } else { &[] });
+        machine.set(variable, value);
+        let code = if variable == "RUSTICL_ENABLE" {
+            "rusticl-not-enabled"
+        } else {
+            "variable-hides-devices"
+        };
+        assert_contains!(item(&machine.json(&["doctor"])["findings"], "code", code), message);
+    }
+}
+
+#[test]
+fn rusticl_is_enabled_by_its_fix() {
+    let mut machine = healthy_machine!();
+    machine.icd("mesa", icd("rusticl", []));
+    machine.controller("0000:03:00.0", "1002:744c", Some("amdgpu"));
+    assert_contains!(broken(&machine, "rusticl-not-enabled"), "export RUSTICL_ENABLE=radeonsi`");
+    machine.set("RUSTICL_ENABLE", "llvmpipe");
+    assert_contains!(broken(&machine, "rusticl-not-enabled"), "llvmpipe,radeonsi");
+    machine.set("RUSTICL_ENABLE", "radeonsi");
+    assert_lacks!(broken(&machine, "gpu-not-offered")["fix"], "mesa-opencl-icd");
+}
+
+#[test]
+fn a_runtime_that_dropped_the_gpu_or_never_had_it_is_not_advised_again() {
+    let (amd, intel) = (("amdocl64", "amdgpu"), ("intel", "i915"));
+    for ((file, driver), id, code, cause, advice) in [
+        (amd, "1002:67df", "gpu-unsupported", "dropped the GPUs before Vega", "mesa-opencl-icd"),
+        (amd, "1002:687f", "gpu-not-offered", "does not say why", "rocminfo"),
+        (intel, "8086:5917", "gpu-unsupported", "Gen8 to Gen11", "legacy1"),
+        (intel, "8086:0416", "gpu-unsupported", "never supported Haswell", "Use the CPU"),
+        (intel, "8086:64a0", "gpu-not-offered", "older than the GPU", "Update the driver"),
+    ] {
+        let machine = healthy_machine!();
+        machine.write("system/etc/os-release", "ID=debian\n");
+        machine.controller("0000:03:00.0", id, Some(driver));
+        machine.icd(file, driver_of([]));
+        let finding = broken(&machine, code);
+        assert_contains!(finding["message"], cause);
+        assert_contains!(finding["fix"], advice);
+        assert_lacks!(finding["fix"], "intel-opencl-icd");
+    }
+    let machine = healthy_machine!();
+    machine.controller("0000:00:02.0", "8086:0416", Some("i915"));
+    let finding = broken(&machine, "gpu-not-offered");
+    assert_contains!(finding["message"], "The Intel GPU at");
+    assert_lacks!(finding["fix"], "nstall");
+}
+
+#[test]
+fn an_instinct_is_a_gpu_with_an_architecture_and_an_npu_is_none() {
+    let machine = healthy_machine!();
+    for (place, id, driver) in
+        [("0000:00:0b.0", "8086:7d1d", "intel_vpu"), ("0000:c6:00.0", "1022:1502", "amdxdna")]
+    {
+        machine.controller(place, id, Some(driver));
+        machine.in_sysfs(place, "class", "0x120000\n");
+    }
+    findings(&machine, &[]);
+    machine.controller("0001:c1:00.0", "1002:740f", Some("amdgpu"));
+    machine.in_sysfs("0001:c1:00.0", "class", "0x120000\n");
+    let nodes = "system/sys/class/kfd/kfd/topology/nodes";
+    machine.write(&format!("{nodes}/0/properties"), "gfx_target_version 0\nlocation_id 0\n");
+    machine.write(
+        &format!("{nodes}/1/properties"),
+        "gfx_target_version 90010\nlocation_id 49408\ndomain 1\n",
+    );
+    assert_eq!(broken(&machine, "gpu-not-offered")["devices"], json!(["0001:c1:00.0"]));
+    assert_eq!(machine.json(&["report"])["system"]["controllers"][0]["architecture"], "gfx90a");
+}
+
+#[test]
+fn only_a_driver_of_the_gpu_is_blamed_for_it() {
+    let machine = healthy_machine!();
+    machine.controller("0000:03:00.0", "1002:744c", Some("amdgpu"));
+    machine.icd("pocl", driver_of([]).with("load", Action::Crash));
+    let found = checked(&machine, &["gpu-not-offered", "driver-crashed"]);
+    assert_lacks!(found[0], "crash");
+    machine.icd("pocl", h100_icd(0));
+    machine.icd("amdocl64", driver_of([]).with("load", Action::Crash));
+    assert_eq!(broken(&machine, "driver-crashed")["devices"], json!(["0000:03:00.0"]));
+}
+
+#[test]
+fn two_views_without_an_address_account_for_one_gpu() {
+    let machine = healthy_machine!();
+    let view = || [gpu("POLARIS10").set("CL_DEVICE_VENDOR", "AMD")];
+    machine.icd("mesa", driver_of([platform("Old", view()), platform("New", view())]));
+    machine.controller("0000:03:00.0", "1002:67df", None);
+    machine.controller("0000:04:00.0", "1002:67df", Some("amdgpu"));
+    assert_eq!(broken(&machine, "gpu-not-offered")["devices"], json!(["0000:03:00.0"]));
+}
+
+#[test]
+fn a_gpu_that_only_vulkan_offers_is_usable_and_a_note() {
+    let mut machine = healthy_machine!();
+    if skipped_without("the Vulkan loader", vulkan::has_vulkan_loader()) {
+        return;
+    }
+    machine.with_vulkan_loader();
+    machine.vulkan_driver("radeon_icd", vulkan::driver([vulkan::card("Red", 3)]));
+    machine.controller("0000:03:00.0", "1002:744c", Some("amdgpu"));
+    assert_contains!(
+        only(&machine, "note", "gpu-not-offered")["message"],
+        "only by a graphics API"
+    );
+    machine.run(&["doctor", "--quick", "--require", "backend=opencl,kind=gpu"]).expect(1);
+}
+
+#[test]
+fn an_empty_platform_is_named_live_and_pasted() {
+    let machine = machine_with_loader!();
+    machine.icd("amdocl64", icd(ROCM, []));
+    assert_contains!(only(&machine, "warning", "platform-empty")["fix"], "render");
+    let pasted = data("corpus/public/platform-without-devices.txt");
+    for source in [&[][..], &["--from", &pasted]] {
+        for command in [&["doctor"][..], &["list", "--all"]] {
+            let ran = machine.run(&[command, source].concat());
+            assert_contains!(ran.out, format!("The platform {ROCM} has no device."));
+        }
+    }
+    let text = fs::read_to_string(&pasted).unwrap();
+    machine.write(
+        "error.txt",
+        text.replace("Number of devices:\t\t\t\t 0", "ERROR: clGetDeviceIDs(-1)"),
+    );
+    let found = machine.json(&["doctor", "--from", "error.txt"])["findings"].take();
+    assert_eq!(column(&found, "code"), ["platform-empty"]);
+    assert_contains!(found, "clGetDeviceIDs(-1) is CL_DEVICE_NOT_FOUND");
+}
+
+#[test]
+fn real_pocl_names_an_unwritable_home_and_a_low_address_space_limit() {
+    const POCL: &str = "/etc/OpenCL/vendors/pocl.icd";
+    let mut machine = machine_with_loader!();
+    if skipped_without("PoCL", fs::exists(POCL).unwrap()) {
+        return;
+    }
+    fs::copy(POCL, machine.path("vendors/pocl.icd")).unwrap();
+    let program = build_folder().join("rendercaps").display().to_string();
+    let under_limit = |kib: &str| {
+        let script = format!("ulimit -S -v {kib} && {program} doctor --quick --format json");
+        Ran::from(machine.program("sh", &["-c", &script]).output().unwrap()).json()["findings"]
+            .take()
+    };
+    assert_eq!(under_limit("64000000"), json!([]));
+    let found = under_limit("260000");
+    assert_eq!(column(&found, "code"), ["address-space-limit"], "{found:#}");
+    assert_contains!(found[0]["fix"], "ulimit -v unlimited");
+
+    // Not even root can make a folder in a file.
+    let home = machine.write("not-a-folder", "");
+    machine.set("HOME", &home);
+    let finding = only(&machine, "warning", "cache-unwritable");
+    assert_contains!(cure(&machine, &finding, 0), "cpu");
+}
