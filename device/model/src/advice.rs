@@ -182,8 +182,10 @@ impl System {
     }
 
     pub(crate) fn how_to_add_nvidia_capability(&self, capability: &str) -> String {
-        let value = format!("{},{capability}", self.nvidia_capabilities());
-        let setting = format!("{NVIDIA_CAPABILITIES}={}", shell_word(&value));
+        let mut words: Vec<String> =
+            self.nvidia_capabilities().split(',').map(|word| shell_word(word.trim())).collect();
+        words.push(capability.to_owned());
+        let setting = format!("{NVIDIA_CAPABILITIES}={}", words.join(","));
         let how = match self.sandbox {
             Some(Sandbox::Kubernetes) => format!("Put `{setting}` in the `env` of the pod"),
             _ => format!("Start the container with `-e {setting}`"),

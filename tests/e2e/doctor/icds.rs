@@ -89,7 +89,9 @@ fn files_that_register_one_driver_fold_and_are_set_aside() {
     for stale in ["second", "third"] {
         machine.write(&format!("vendors/{stale}.icd"), "libgone.so\n");
     }
-    assert_contains!(broken(&machine, "icd-library-missing"), "third.icd names it too");
+    let finding = broken(&machine, "icd-library-missing");
+    assert_contains!(finding["evidence"], "third.icd names it too");
+    cure(&machine, &finding, 0);
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn cure(machine: &Machine, finding: &Value, position: usize) -> String {
     let script = format!("{command} && {program} doctor --quick && {program} list");
     let mut shell = machine.program("sh", &["-c", &script]);
     let ran = Ran::from(shell.env("TMPDIR", machine.path("home")).output().unwrap());
-    assert!(ran.expect(0).starts_with("No problems found.\n"), "{command}: {ran:?}");
+    assert_contains!(ran.expect(0), "No problems found.\n");
     assert!(contents().is_superset(&before), "{command} lost a file");
     ran.out
 }

@@ -98,6 +98,12 @@ impl Driver {
             .or_else(|| Serves::by_name(&self.name))
     }
 
+    /// It and the other files that register its library. They stand or fall together.
+    pub(crate) fn with_its_copies<'a>(&'a self, inventory: &'a Inventory) -> Vec<&'a Driver> {
+        let is_a_copy = |other: &&Driver| other.duplicate_of.as_ref() == Some(&self.name);
+        [self].into_iter().chain(inventory.drivers.iter().filter(is_a_copy)).collect()
+    }
+
     /// Whether it is a driver for this GPU.
     pub(crate) fn is_for(&self, gpu: &Controller, inventory: &Inventory) -> bool {
         self.role != DriverRole::Helper && self.serves(inventory).is_some_and(|it| it.includes(gpu))

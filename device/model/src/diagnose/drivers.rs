@@ -4,7 +4,7 @@ use super::bus::count_offered;
 use super::chain::{self, Breaks};
 use super::{conflicts, fold};
 use crate::backend::Serves;
-use crate::data::{Backend, Driver, DriverStatus, Inventory, LoadFault, System};
+use crate::data::{Backend, Driver, DriverStatus, Inventory, System};
 use crate::finding::{Examination, Explanation, Severity};
 use crate::text::size;
 
@@ -15,12 +15,8 @@ pub(super) fn check(examination: &mut Examination, breaks: &Breaks) {
         if let Some(cause) = explain(driver, inventory)
             && !chain::excuses(breaks, driver, inventory)
         {
-            // Several files can name one library, and one cause can stop several drivers.
-            let subject = match &driver.library {
-                Some(library) if driver.load_fault == Some(LoadFault::MissingLibrary) => library,
-                _ => &cause.message,
-            };
-            keyed.push(((cause.code, subject.clone()), (driver, cause)));
+            // One cause can stop several drivers.
+            keyed.push(((cause.code, cause.message.clone()), (driver, cause)));
         }
     }
     for (_, members) in fold(keyed) {
@@ -29,9 +25,6 @@ pub(super) fn check(examination: &mut Examination, breaks: &Breaks) {
         let mut devices = Vec::new();
         for (driver, own) in members {
             gravest = gravest.min(severity(driver, inventory));
-            if own.message != cause.message {
-                cause.evidence.push(format!("{} names it too", driver.name));
-            }
             cause.evidence.extend(own.evidence);
             let its =
                 inventory.devices.iter().filter(|it| it.driver.as_ref() == Some(&driver.name));
@@ -67,6 +60,9 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
     }
     if let Some(library) = driver.path.as_ref().or(driver.library.as_ref()) {
         cause.evidence.push(format!("library: {library}"));
+    }
+    for copy in &driver.with_its_copies(inventory)[1..] {
+        cause.evidence.push(format!("{} names it too", copy.name));
     }
     cause.evidence.extend(driver.output.iter().map(|line| format!("it printed: {line}")));
     Some(cause)
@@ -126,7 +122,10 @@ fn in_general(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
         }
         _ => return None,
     };
-    let fix = format!("{first_step} {}", how_to_run_without(&[driver], inventory));
+    let fix = format!(
+        "{first_step} {}",
+        how_to_run_without(&driver.with_its_copies(inventory), inventory)
+    );
     Some(Explanation::new(code, message, fix))
 }
 

@@ -11,7 +11,8 @@ const DEVICE_NOT_FOUND: i64 = -1;
 pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
     let Driver { name, message, .. } = driver;
     let system = &inventory.system;
-    let without = how_to_run_without(&[driver], inventory).unwrap_or_default();
+    let without =
+        how_to_run_without(&driver.with_its_copies(inventory), inventory).unwrap_or_default();
     if driver.load_fault == Some(LoadFault::NeedsNewerLoader) {
         return Some(Explanation::new(
             "driver-crashed",

@@ -213,6 +213,10 @@ fn check_duplicates(examination: &mut Examination) {
         }
     }
     for (original, copies) in copies {
+        // A broken driver's own finding names its copies.
+        if icds(inventory).any(|it| it.name == original && it.status != DriverStatus::Ok) {
+            continue;
+        }
         let verb = if copies.len() == 1 { "registers" } else { "register" };
         let message = format!(
             "{} {verb} the same driver as {original}, so some programs list its devices more than once.",
