@@ -16,16 +16,40 @@ pub struct LoadError {
     pub message: String,
 }
 
+impl LoadError {
+    fn new(name: &str, error: &libloading::Error) -> Self {
+        let cause = std::error::Error::source(error).unwrap_or(error);
+        let message = with_causes(cause);
+        Self { fault: classify(name, &message), message }
+    }
+}
+
 impl Library {
     pub fn load(name: &str) -> Result<Self, LoadError> {
         // SAFETY: loading runs the driver's initialisers, which nothing can vouch for. That is
         // why it happens in a worker, or after a worker has survived it.
         match unsafe { libloading::Library::new(name) } {
             Ok(library) => Ok(Self::keep(library)),
-            Err(error) => {
-                let cause = std::error::Error::source(&error).unwrap_or(&error);
-                let message = with_causes(cause);
-                Err(LoadError { fault: classify(name, &message), message })
+            Err(error) => Err(LoadError::new(name, &error)),
+        }
+    }
+
+    /// Whether the dynamic loader finds no file of this name. It runs none of the library's code,
+    /// so the host can ask before it spends a worker. False where the loader cannot tell.
+    pub fn is_surely_missing(name: &str) -> bool {
+        cfg_select! {
+            // glibc searches as it always does, and names an error only if the search fails.
+            all(target_os = "linux", target_env = "gnu") => {
+                let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD;
+                // SAFETY: with RTLD_NOLOAD no code runs.
+                match unsafe { libloading::os::unix::Library::open(Some(name), flags) } {
+                    Ok(_) => false,
+                    Err(error) => LoadError::new(name, &error).fault == LoadFault::MissingLibrary,
+                }
+            }
+            _ => {
+                let _ = name;
+                false
             }
         }
     }

@@ -1,4 +1,10 @@
-//! Level Zero.
+//! Level Zero's loader, through a function table that is loaded at run time. It has no kernels here.
+
+mod api;
+mod describe;
+mod layouts;
+mod queries;
+mod session;
 
 use rendercaps_model::Inventory;
 
@@ -6,18 +12,26 @@ use super::identity::Identity;
 use super::implementation::Implementation;
 use crate::driver_error::DriverError;
 use crate::session::Handle;
-use crate::worker::{Crew, WorkerError};
+use crate::worker::{Crew, Sink, WorkerError};
 
-pub mod handles {}
+pub mod handles {
+    pub use super::session::LevelZeroSession;
+}
 
 pub(super) struct LevelZero;
 
 impl Implementation for LevelZero {
-    fn probe(&self, _: &Crew) -> Result<Inventory, WorkerError> {
-        Ok(Inventory::default())
+    fn probe(&self, crew: &Crew) -> Result<Inventory, WorkerError> {
+        api::RUNTIME.probe(crew)
     }
 
-    fn open(&self, _: &Identity) -> Result<Box<dyn Handle>, DriverError> {
-        Err("no device".into())
+    fn serve(&self, _: serde_json::Value, sink: &mut Sink) {
+        if let Some(library) = api::RUNTIME.load_for(sink) {
+            describe::describe(&api::Api::new(library), sink);
+        }
+    }
+
+    fn open(&self, identity: &Identity) -> Result<Box<dyn Handle>, DriverError> {
+        Ok(Box::new(session::LevelZeroSession::open(identity)?))
     }
 }

@@ -1,0 +1,142 @@
+//! Asks HIP for everything: in a worker for the probe, and in the engine to find a device again.
+
+use rendercaps_model::backend::hip::properties::ATTRIBUTES;
+use rendercaps_model::text::from_c_buffer;
+use rendercaps_model::{PciAddress, Version};
+
+use super::api::{Api, INVALID_DEVICE, INVALID_VALUE, NO_DEVICE};
+use crate::backend::runtime::{CallError, Message, Recipient};
+
+/// More devices than this is a runtime's mistake.
+const MOST_DEVICES: i32 = 1024;
+/// The number of the first attribute that is AMD's own. Both ranges grow with new releases.
+const FIRST_OF_AMD: u32 = 10_000;
+/// How far past the end of each range to look for the attributes of a newer runtime.
+const MOST_NEW_ATTRIBUTES: u32 = 64;
+
+pub fn describe(api: &Api, to: &mut impl Recipient) {
+    to.calling("hipInit");
+    let started = api.init();
+    // With no GPU, some releases still tell their version.
+    to.calling("hipRuntimeGetVersion");
+    let runtime_version = api.runtime_version().ok().map(version_text);
+    if let Some(version) = &runtime_version {
+        to.tell(Message::Version(version.clone()));
+    }
+    to.calling("hipGetDeviceCount");
+    let count = match started.and_then(|()| api.device_count()) {
+        Ok(count) if (0..=MOST_DEVICES).contains(&count) => count,
+        Ok(count) => {
+            let absurd = format!("hipGetDeviceCount claims {count} devices");
+            return to.tell(Message::Failed(absurd.into()));
+        }
+        Err(error) if means_no_device(api, error) => {
+            return to.tell(Message::NoDevice(error.into()));
+        }
+        Err(error) => return to.tell(Message::Failed(error.into())),
+    };
+    to.calling("hipDriverGetVersion");
+    let driver_version = api.driver_version().ok().map(version_text);
+
+    for device in 0..count {
+        to.tell(Message::Device(device as usize));
+        if let Some(version) = &runtime_version {
+            to.answer("HIP_RUNTIME_VERSION", version.as_str());
+        }
+        if let Some(version) = &driver_version {
+            to.answer("HIP_DRIVER_VERSION", version.as_str());
+        }
+        ask_pci_address(api, device, to);
+        ask_uuid(api, device, to);
+        ask_properties(api, device, to);
+        ask_attributes(api, device, runtime_version.as_deref().and_then(Version::parse), to);
+        ask_peers(api, device, count, to);
+    }
+}
+
+/// With no GPU, HIP 5 says that the device is invalid. From HIP 6 on, that is a real failure.
+fn means_no_device(api: &Api, error: CallError) -> bool {
+    error.code == Some(NO_DEVICE) || error.code == Some(INVALID_DEVICE) && api.is_before_6()
+}
+
+/// `6.3.42134` for 60342134.
+fn version_text(packed: i32) -> String {
+    format!("{}.{}.{}", packed / 10_000_000, packed / 100_000 % 100, packed % 100_000)
+}
+
+fn ask_pci_address(api: &Api, device: i32, to: &mut impl Recipient) {
+    to.calling("hipDeviceGetPCIBusId");
+    match api.pci_address(device) {
+        Ok(text) => {
+            if let Some(address) = PciAddress::parse(&from_c_buffer(&text)) {
+                let parts = address.parts().map(|part| part as u32);
+                to.answer("HIP_DEVICE_PCI_ADDRESS", bytemuck::cast_slice(&parts));
+            }
+        }
+        Err(error) => to.failure("HIP_DEVICE_PCI_ADDRESS", error),
+    }
+}
+
+fn ask_uuid(api: &Api, device: i32, to: &mut impl Recipient) {
+    to.calling("hipDeviceGetUuid");
+    let text = match api.uuid(device) {
+        Ok(digits) if digits.iter().all(u8::is_ascii_hexdigit) => {
+            format!("GPU-{}", from_c_buffer(&digits))
+        }
+        // A GPU with no serial number, such as an integrated one.
+        Ok(bytes) if bytes.starts_with(b"XX") => return,
+        Ok(bytes) => uuid::Uuid::from_bytes(bytes).to_string(),
+        Err(error) => return to.failure("HIP_DEVICE_UUID", error),
+    };
+    to.answer("HIP_DEVICE_UUID", text);
+}
+
+fn ask_properties(api: &Api, device: i32, to: &mut impl Recipient) {
+    to.calling("hipGetDeviceProperties");
+    match api.properties(device) {
+        Ok(structure) => {
+            for (name, bytes) in api.layout().answers(&[structure]) {
+                to.answer(&name, bytes);
+            }
+        }
+        Err(error) => to.failures(api.layout(), error),
+    }
+}
+
+fn ask_attributes(api: &Api, device: i32, version: Option<Version>, to: &mut impl Recipient) {
+    for row in ATTRIBUTES.iter().filter(|row| row.applies(version, |_| false)) {
+        // The next release gave this one's number to another attribute.
+        let is_7_0 = version >= Some(Version::new(7, 0)) && version < Some(Version::new(7, 1));
+        let has_moved = is_7_0 && row.name == "hipDeviceAttributePciChipId";
+        let id = if has_moved { row.id - 1 } else { row.id };
+        to.calling(&format!("hipDeviceGetAttribute({})", row.name));
+        match api.attribute(device, id) {
+            Ok(value) => to.answer(row.name, value.to_ne_bytes()),
+            // This release does not have it.
+            Err(CallError { code: Some(INVALID_VALUE), .. }) => {}
+            Err(error) => to.failure(row.name, error),
+        }
+    }
+
+    to.calling("hipDeviceGetAttribute(a newer attribute)");
+    for range in ATTRIBUTES.chunk_by(|_, next| next.id != FIRST_OF_AMD) {
+        let last = range[range.len() - 1].id;
+        for id in last + 1..=last + MOST_NEW_ATTRIBUTES {
+            let Ok(value) = api.attribute(device, id) else { break };
+            to.answer(&format!("hipDeviceAttribute{id}"), value.to_ne_bytes());
+        }
+    }
+}
+
+fn ask_peers(api: &Api, device: i32, count: i32, to: &mut impl Recipient) {
+    to.calling("hipDeviceCanAccessPeer");
+    let mut peers = Vec::new();
+    for peer in (0..count).filter(|&peer| peer != device) {
+        match api.can_access(device, peer) {
+            Ok(true) => peers.extend(peer.to_ne_bytes()),
+            Ok(false) => {}
+            Err(error) => return to.failure("HIP_DEVICE_PEER_ACCESS", error),
+        }
+    }
+    to.answer("HIP_DEVICE_PEER_ACCESS", peers);
+}

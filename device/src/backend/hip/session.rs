@@ -1,0 +1,61 @@
+//! An open HIP device, as raw handles.
+
+use std::ffi::{CStr, c_void};
+use std::fmt;
+use std::ptr::NonNull;
+
+use super::api::{Api, RUNTIME};
+use super::query;
+use crate::backend::identity::Identity;
+use crate::backend::runtime::address_in;
+use crate::driver_error::DriverError;
+use crate::session::{Handle, Session};
+
+/// A HIP device, which is the current one on the thread that opened it. HIP keeps each device's
+/// context itself, so there is none to hold.
+pub struct HipSession {
+    api: Api,
+    device: i32,
+}
+
+impl Handle for HipSession {}
+
+impl Session {
+    /// The device, if it is a HIP device.
+    pub fn hip(&self) -> Option<&HipSession> {
+        self.handle()
+    }
+}
+
+impl HipSession {
+    pub(super) fn open(identity: &Identity) -> Result<Self, DriverError> {
+        let api = Api::new(RUNTIME.load().map_err(|error| error.message)?);
+        let mut messages = Vec::new();
+        query::describe(&api, &mut messages);
+        let device = RUNTIME.locate(identity, messages)? as i32;
+        api.set_device(device)?;
+        Ok(Self { api, device })
+    }
+
+    /// The `hipDevice_t`, which is also the number that `hipSetDevice` takes in this process.
+    pub fn raw_device(&self) -> i32 {
+        self.device
+    }
+
+    /// The address of one of the runtime's functions, such as `hipMalloc`. An engine that gets its
+    /// functions here need not link the runtime, and so still starts without it.
+    pub fn function(&self, name: &CStr) -> Option<NonNull<c_void>> {
+        address_in(self.api.library, name)
+    }
+
+    /// Makes the device current on this thread, as each further thread must before it uses HIP.
+    pub fn bind_to_thread(&self) -> Result<(), DriverError> {
+        Ok(self.api.set_device(self.device)?)
+    }
+}
+
+impl fmt::Debug for HipSession {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("HipSession").field("device", &self.device).finish()
+    }
+}

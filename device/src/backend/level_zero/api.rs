@@ -1,0 +1,269 @@
+//! The thin layer over Level Zero's loader.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use rendercaps_model::Backend;
+use rendercaps_model::text::from_c_buffer;
+
+use super::queries::{Call, Query, Structure};
+use crate::backend::runtime::{CallError, Runtime, functions};
+
+const LOADER: &str = if cfg!(windows) { "ze_loader.dll" } else { "libze_loader.so.1" };
+
+pub const RUNTIME: Runtime = Runtime {
+    backend: Backend::LevelZero,
+    name: LOADER,
+    files: if cfg!(target_pointer_width = "64") { &[LOADER] } else { &[] },
+    entry: "zeInit",
+};
+
+pub const UNINITIALIZED: u32 = 0x7800_0001;
+pub const UNSUPPORTED_FEATURE: u32 = 0x7800_0003;
+
+/// The codes that starting and querying can return.
+#[rustfmt::skip]
+const CODES: &[(u32, &str, &str)] = &[
+    (0x7000_0001, "ZE_RESULT_ERROR_DEVICE_LOST", "the device hung, was reset or was removed"),
+    (0x7000_0002, "ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY", "the host has not enough memory"),
+    (0x7000_0003, "ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY", "the device has not enough memory"),
+    (0x7000_0006, "ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET", "the device must be reset"),
+    (0x7000_0007, "ZE_RESULT_ERROR_DEVICE_IN_LOW_POWER_STATE", "the device is asleep"),
+    (0x7001_0000, "ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS", "the user lacks a permission"),
+    (0x7001_0001, "ZE_RESULT_ERROR_NOT_AVAILABLE", "the resource is in use or gone"),
+    (0x7002_0000, "ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE", "a library that the driver needs is missing"),
+    (UNINITIALIZED, "ZE_RESULT_ERROR_UNINITIALIZED", "no driver is set up to answer"),
+    (0x7800_0002, "ZE_RESULT_ERROR_UNSUPPORTED_VERSION", "the driver does not support this version"),
+    (UNSUPPORTED_FEATURE, "ZE_RESULT_ERROR_UNSUPPORTED_FEATURE", "the driver does not support the call"),
+    (0x7800_0004, "ZE_RESULT_ERROR_INVALID_ARGUMENT", "an argument is not valid"),
+    (0x7fff_fffe, "ZE_RESULT_ERROR_UNKNOWN", "the driver had an internal error"),
+];
+
+/// Keeps the loader from starting the drivers of NPUs.
+const INIT_GPU_ONLY: u32 = 1;
+/// The structure type of `ze_context_desc_t`.
+const CONTEXT_DESCRIPTION: u64 = 0xd;
+/// No machine has this many drivers, devices, extensions or memories. A longer list is cut.
+const MOST_ITEMS: u32 = 1024;
+
+type Result<T> = std::result::Result<T, CallError>;
+type Opaque = *mut c_void;
+/// `ze_driver_extension_properties_t`: 256 bytes for a name, and a version.
+type Extension = [u32; 65];
+/// `zel_component_version_t`: 64 bytes for a name, the API's version, and three for its own.
+type Component = [u32; 20];
+
+/// A GPU with its driver. Both handles last as long as the process.
+#[derive(Clone, Copy)]
+pub struct Gpu {
+    driver: DriverHandle,
+    device: Opaque,
+}
+
+#[derive(Clone, Copy)]
+pub struct DriverHandle(Opaque);
+
+pub struct Context(Opaque);
+
+impl Gpu {
+    pub fn raw_driver(self) -> Opaque {
+        self.driver.0
+    }
+
+    pub fn raw_device(self) -> Opaque {
+        self.device
+    }
+}
+
+impl Context {
+    pub fn raw(&self) -> Opaque {
+        self.0
+    }
+}
+
+// SAFETY: the handles are only ever handed back to the loader, which lets any thread use them.
+unsafe impl Send for Gpu {}
+// SAFETY: as above.
+unsafe impl Sync for Gpu {}
+// SAFETY: as above.
+unsafe impl Send for Context {}
+// SAFETY: as above.
+unsafe impl Sync for Context {}
+
+functions! {
+    errors: CODES;
+    zeInit(flags: u32);
+    zelLoaderGetVersions(count: *mut usize, components: *mut Component);
+    zeDriverGet(count: *mut u32, drivers: *mut Opaque);
+    zeDriverGetApiVersion(driver: Opaque, version: *mut u32);
+    zeDriverGetProperties(driver: Opaque, structure: *mut u64);
+    zeDriverGetIpcProperties(driver: Opaque, structure: *mut u64);
+    zeDriverGetExtensionProperties(driver: Opaque, count: *mut u32, extensions: *mut Extension);
+    zeDeviceGet(driver: Opaque, count: *mut u32, devices: *mut Opaque);
+    zeDeviceGetSubDevices(device: Opaque, count: *mut u32, devices: *mut Opaque);
+    zeDeviceGetProperties(device: Opaque, structure: *mut u64);
+    zeDevicePciGetPropertiesExt(device: Opaque, structure: *mut u64);
+    zeDeviceGetComputeProperties(device: Opaque, structure: *mut u64);
+    zeDeviceGetModuleProperties(device: Opaque, structure: *mut u64);
+    zeDeviceGetImageProperties(device: Opaque, structure: *mut u64);
+    zeDeviceGetMemoryAccessProperties(device: Opaque, structure: *mut u64);
+    zeDeviceGetExternalMemoryProperties(device: Opaque, structure: *mut u64);
+    zeDeviceGetMemoryProperties(device: Opaque, count: *mut u32, structures: *mut u64);
+    zeDeviceGetCacheProperties(device: Opaque, count: *mut u32, structures: *mut u64);
+    zeDeviceGetCommandQueueGroupProperties(device: Opaque, count: *mut u32, structures: *mut u64);
+    zeContextCreate(driver: Opaque, description: *const u64, context: *mut Opaque);
+    zeContextDestroy(context: Opaque);
+}
+
+/// Makes a call that first tells how many items there are, and then fills that many.
+fn list<T: Clone>(blank: T, call: impl Fn(&mut u32, *mut T) -> Result<()>) -> Result<Vec<T>> {
+    let mut count = 0;
+    call(&mut count, null_mut())?;
+    count = count.min(MOST_ITEMS);
+    let mut items = vec![blank; count as usize];
+    if count > 0 {
+        call(&mut count, items.as_mut_ptr())?;
+    }
+    items.truncate(count as usize);
+    Ok(items)
+}
+
+impl Api {
+    pub fn init(&self) -> Result<()> {
+        // SAFETY: takes no pointer.
+        unsafe { self.zeInit(INIT_GPU_ONLY) }
+    }
+
+    /// The loader's own version. It is known once the loader has started.
+    pub fn loader_version(&self) -> Option<[u32; 3]> {
+        let mut components: [Component; 8] = [[0; 20]; 8];
+        let mut count = components.len();
+        // SAFETY: the array has room for `count` items.
+        unsafe { self.zelLoaderGetVersions(&mut count, components.as_mut_ptr()) }.ok()?;
+        let is_loader =
+            |it: &&Component| from_c_buffer(bytemuck::cast_slice(&it[..16])) == "loader";
+        let &[.., major, minor, patch] = components.iter().find(is_loader)?;
+        Some([major, minor, patch])
+    }
+
+    pub fn drivers(&self) -> Result<Vec<DriverHandle>> {
+        // SAFETY: `list` passes null, or room for `count` handles.
+        let drivers = list(null_mut(), |count, items| unsafe { self.zeDriverGet(count, items) })?;
+        Ok(drivers.into_iter().map(DriverHandle).collect())
+    }
+
+    pub fn api_version(&self, driver: DriverHandle) -> Result<u32> {
+        let mut version = 0;
+        // SAFETY: the handle is the loader's, and the pointer is to one live integer.
+        unsafe { self.zeDriverGetApiVersion(driver.0, &mut version) }?;
+        Ok(version)
+    }
+
+    pub fn driver_version(&self, driver: DriverHandle) -> Result<u32> {
+        // `ze_driver_properties_t`: its type, no extension, a UUID and the version.
+        let mut structure: [u64; 5] = [1, 0, 0, 0, 0];
+        // SAFETY: the handle is the loader's, and the structure is whole.
+        unsafe { self.zeDriverGetProperties(driver.0, structure.as_mut_ptr()) }?;
+        Ok(structure[4] as u32)
+    }
+
+    pub fn extensions(&self, driver: DriverHandle) -> Result<Vec<String>> {
+        // SAFETY: the handle is the loader's, and `list` passes null or room for `count` items.
+        let extensions = list([0; 65], |count, items| unsafe {
+            self.zeDriverGetExtensionProperties(driver.0, count, items)
+        })?;
+        Ok(extensions.iter().map(|it| from_c_buffer(bytemuck::cast_slice(&it[..64]))).collect())
+    }
+
+    /// The driver's devices, of which some may turn out not to be GPUs.
+    pub fn devices(&self, driver: DriverHandle) -> Result<Vec<Gpu>> {
+        // SAFETY: the handle is the loader's, and `list` passes null or room for `count` handles.
+        let devices =
+            list(null_mut(), |count, items| unsafe { self.zeDeviceGet(driver.0, count, items) })?;
+        Ok(devices.into_iter().map(|device| Gpu { driver, device }).collect())
+    }
+
+    pub fn sub_device_count(&self, gpu: Gpu) -> Result<u32> {
+        let mut count = 0;
+        // SAFETY: the handle is the loader's, and with null only the count is written.
+        unsafe { self.zeDeviceGetSubDevices(gpu.device, &mut count, null_mut()) }?;
+        Ok(count)
+    }
+
+    /// The structures that a query fills. With an `extension`, that is hung on each of them, and
+    /// the extension's are returned. Old drivers look only at the first link of a chain.
+    pub fn ask(
+        &self,
+        gpu: Gpu,
+        query: &Query,
+        extension: Option<&Structure>,
+    ) -> Result<Vec<Vec<u64>>> {
+        let mut count = 1;
+        if query.call.fills_a_list() {
+            count = 0;
+            // SAFETY: with null, these calls write only the count.
+            unsafe { self.fill(gpu, query.call, &mut count, null_mut()) }?;
+            count = count.min(MOST_ITEMS);
+        }
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        let mut structures = vec![query.structure.blank(); count as usize];
+        let mut extensions = Vec::new();
+        if let Some(extension) = extension {
+            extensions = vec![extension.blank(); count as usize];
+            for (structure, extension) in structures.iter_mut().zip(&mut extensions) {
+                structure[1] = extension.as_mut_ptr().expose_provenance() as u64;
+            }
+        }
+        let mut array = structures.concat();
+        // SAFETY: the array has `count` structures of the call's type, and their extensions live.
+        unsafe { self.fill(gpu, query.call, &mut count, array.as_mut_ptr()) }?;
+        let mut filled = match extension {
+            Some(_) => extensions,
+            None => array.chunks(structures[0].len()).map(<[u64]>::to_vec).collect(),
+        };
+        filled.truncate(count as usize);
+        Ok(filled)
+    }
+
+    /// # Safety
+    ///
+    /// `at` must have room for `count` of the call's structures. For a list it may be null.
+    unsafe fn fill(&self, gpu: Gpu, call: Call, count: &mut u32, at: *mut u64) -> Result<()> {
+        let device = gpu.device;
+        // SAFETY: the handles are the loader's, and the caller vouches for the rest.
+        unsafe {
+            match call {
+                Call::Device => self.zeDeviceGetProperties(device, at),
+                Call::Pci => self.zeDevicePciGetPropertiesExt(device, at),
+                Call::Memories => self.zeDeviceGetMemoryProperties(device, count, at),
+                Call::MemoryAccess => self.zeDeviceGetMemoryAccessProperties(device, at),
+                Call::ExternalMemory => self.zeDeviceGetExternalMemoryProperties(device, at),
+                Call::Caches => self.zeDeviceGetCacheProperties(device, count, at),
+                Call::Compute => self.zeDeviceGetComputeProperties(device, at),
+                Call::Module => self.zeDeviceGetModuleProperties(device, at),
+                Call::Image => self.zeDeviceGetImageProperties(device, at),
+                Call::QueueGroups => self.zeDeviceGetCommandQueueGroupProperties(device, count, at),
+                Call::DriverIpc => self.zeDriverGetIpcProperties(gpu.driver.0, at),
+            }
+        }
+    }
+
+    pub fn create_context(&self, gpu: Gpu) -> Result<Context> {
+        // `ze_context_desc_t`: its type, no extension and no flags.
+        let description = [CONTEXT_DESCRIPTION, 0, 0];
+        let mut context = null_mut();
+        // SAFETY: the handle is the loader's, the description is whole, and there is room for one handle.
+        unsafe { self.zeContextCreate(gpu.driver.0, description.as_ptr(), &mut context) }?;
+        Ok(Context(context))
+    }
+
+    /// # Safety
+    ///
+    /// The context must not be used afterwards.
+    pub unsafe fn destroy_context(&self, context: &Context) -> Result<()> {
+        // SAFETY: the context is the loader's, and the caller gives it up.
+        unsafe { self.zeContextDestroy(context.0) }
+    }
+}

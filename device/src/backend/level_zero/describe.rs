@@ -1,0 +1,152 @@
+//! Asks Level Zero for everything: in a worker for the probe, and in the engine to find a device
+//! again.
+
+use super::api::{Api, DriverHandle, Gpu, UNINITIALIZED, UNSUPPORTED_FEATURE};
+use super::layouts::{COMPUTE, DEVICE};
+use super::queries::{FIRST, FURTHER, Query};
+use crate::backend::runtime::{CallError, Layout, Message, Recipient};
+
+const DEVICE_TYPE_GPU: u32 = 1;
+
+/// Returns the GPUs, each at the index under which it was described.
+pub fn describe(api: &Api, to: &mut impl Recipient) -> Vec<Gpu> {
+    let mut gpus = Vec::new();
+    let drivers = match start(api, to) {
+        Ok(drivers) => drivers,
+        // The loader says this both with no driver and with a driver that has no GPU.
+        Err(error) if error.code == Some(UNINITIALIZED) => {
+            to.tell(Message::NoDevice(error.into()));
+            return gpus;
+        }
+        Err(error) => {
+            to.tell(Message::Failed(error.into()));
+            return gpus;
+        }
+    };
+    for (position, driver) in drivers.into_iter().enumerate() {
+        describe_driver(api, driver, position as u32, &mut gpus, to);
+    }
+    gpus
+}
+
+fn start(api: &Api, to: &mut impl Recipient) -> Result<Vec<DriverHandle>, CallError> {
+    to.calling("zeInit");
+    api.init()?;
+    to.calling("zelLoaderGetVersions");
+    if let Some([major, minor, patch]) = api.loader_version() {
+        to.tell(Message::Version(format!("{major}.{minor}.{patch}")));
+    }
+    to.calling("zeDriverGet");
+    api.drivers()
+}
+
+/// One driver's or one device's error does not hide the others.
+fn describe_driver(
+    api: &Api,
+    driver: DriverHandle,
+    position: u32,
+    gpus: &mut Vec<Gpu>,
+    to: &mut impl Recipient,
+) {
+    to.calling("zeDeviceGet");
+    let devices = match api.devices(driver) {
+        Ok(devices) => devices,
+        Err(error) => return to.tell(Message::Failed(error.into())),
+    };
+    for device in devices {
+        to.calling(FIRST.call.name());
+        let structures = match api.ask(device, &FIRST, None) {
+            Ok(structures) => structures,
+            Err(error) => {
+                to.tell(Message::Failed(error.into()));
+                continue;
+            }
+        };
+        if number_in(&DEVICE, &structures, "type") != Some(DEVICE_TYPE_GPU) {
+            continue;
+        }
+        to.tell(Message::Device(gpus.len()));
+        gpus.push(device);
+        send_members(&DEVICE, &structures, to);
+        ask_extensions(api, device, &FIRST, to);
+        for query in FURTHER {
+            ask(api, device, query, to);
+        }
+        to.answer("ZE_DRIVER_INDEX", position.to_ne_bytes());
+        ask_facts(api, driver, device, to);
+    }
+}
+
+fn ask(api: &Api, gpu: Gpu, query: &Query, to: &mut impl Recipient) {
+    to.calling(query.call.name());
+    match api.ask(gpu, query, None) {
+        Ok(structures) => {
+            send_members(&query.structure.layout, &structures, to);
+            ask_extensions(api, gpu, query, to);
+        }
+        Err(CallError { code: Some(UNSUPPORTED_FEATURE), .. }) => {}
+        Err(error) => to.failures(&query.structure.layout, error),
+    }
+}
+
+/// Intel's driver answers more extensions than it lists, so all are asked for. One that a driver
+/// does not know is refused or left blank.
+fn ask_extensions(api: &Api, gpu: Gpu, query: &Query, to: &mut impl Recipient) {
+    for extension in query.extensions {
+        to.calling(&format!("{}({})", query.call.name(), extension.layout.name));
+        let Ok(structures) = api.ask(gpu, query, Some(extension)) else { continue };
+        if structures.iter().any(|structure| *structure != extension.blank()) {
+            send_members(&extension.layout, &structures, to);
+        }
+    }
+}
+
+fn send_members(layout: &Layout, structures: &[Vec<u64>], to: &mut impl Recipient) {
+    for (name, mut bytes) in layout.answers(structures) {
+        match name.as_str() {
+            // The array is longer than what it holds.
+            "ze_device_compute_properties_t.subGroupSizes" => {
+                let count = number_in(&COMPUTE, structures, "numSubGroupSizes").unwrap_or(0);
+                bytes.truncate(4 * count as usize);
+            }
+            // It is signed, and -1 means that the driver does not know.
+            "ze_pci_ext_properties_t.maxSpeed.maxBandwidth" if bytes == [0xff; 8] => continue,
+            _ => {}
+        }
+        to.answer(&name, bytes);
+    }
+}
+
+/// A 32-bit member of the first structure.
+fn number_in(layout: &Layout, structures: &[Vec<u64>], member: &str) -> Option<u32> {
+    let bytes = layout.member(structures.first()?, member)?;
+    bytes.try_into().ok().map(u32::from_ne_bytes)
+}
+
+fn ask_facts(api: &Api, driver: DriverHandle, gpu: Gpu, to: &mut impl Recipient) {
+    to.calling("zeDriverGetApiVersion");
+    match api.api_version(driver) {
+        Ok(packed) => to.answer("ZE_API_VERSION", format!("{}.{}", packed >> 16, packed & 0xffff)),
+        Err(error) => to.failure("ZE_API_VERSION", error),
+    }
+    to.calling("zeDriverGetProperties");
+    match api.driver_version(driver) {
+        Ok(packed) => to.answer("ZE_DRIVER_VERSION", driver_version_text(packed)),
+        Err(error) => to.failure("ZE_DRIVER_VERSION", error),
+    }
+    to.calling("zeDriverGetExtensionProperties");
+    match api.extensions(driver) {
+        Ok(names) => to.answer("ZE_DRIVER_EXTENSIONS", names.join(" ")),
+        Err(error) => to.failure("ZE_DRIVER_EXTENSIONS", error),
+    }
+    to.calling("zeDeviceGetSubDevices");
+    match api.sub_device_count(gpu) {
+        Ok(count) => to.answer("ZE_SUB_DEVICE_COUNT", count.to_ne_bytes()),
+        Err(error) => to.failure("ZE_SUB_DEVICE_COUNT", error),
+    }
+}
+
+/// `1.3.24595`, whose last part is the build that release notes and Blender go by.
+fn driver_version_text(packed: u32) -> String {
+    format!("{}.{}.{}", packed >> 24, packed >> 16 & 0xff, packed & 0xffff)
+}

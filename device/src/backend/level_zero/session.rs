@@ -1,0 +1,79 @@
+//! An open Level Zero device, as raw handles.
+
+use std::ffi::{CStr, c_void};
+use std::fmt;
+use std::ptr::NonNull;
+
+use super::api::{Api, Context, Gpu, RUNTIME};
+use super::describe::describe;
+use crate::backend::identity::Identity;
+use crate::backend::runtime::address_in;
+use crate::driver_error::DriverError;
+use crate::session::{Handle, Session};
+
+/// A Level Zero device, its driver, and a context of that driver. Any thread may use them.
+pub struct LevelZeroSession {
+    api: Api,
+    gpu: Gpu,
+    context: Context,
+}
+
+impl Handle for LevelZeroSession {}
+
+impl Session {
+    /// The driver, device and context, if it is a Level Zero device.
+    pub fn level_zero(&self) -> Option<&LevelZeroSession> {
+        self.handle()
+    }
+}
+
+impl LevelZeroSession {
+    pub(super) fn open(identity: &Identity) -> Result<Self, DriverError> {
+        let api = Api::new(RUNTIME.load().map_err(|error| error.message)?);
+        let mut messages = Vec::new();
+        let gpus = describe(&api, &mut messages);
+        let gpu = gpus[RUNTIME.locate(identity, messages)?];
+        let context = api.create_context(gpu)?;
+        Ok(Self { api, gpu, context })
+    }
+
+    /// The `ze_driver_handle_t`.
+    pub fn raw_driver(&self) -> *mut c_void {
+        self.gpu.raw_driver()
+    }
+
+    /// The `ze_device_handle_t`.
+    pub fn raw_device(&self) -> *mut c_void {
+        self.gpu.raw_device()
+    }
+
+    /// The `ze_context_handle_t`. It lives as long as the session.
+    pub fn raw_context(&self) -> *mut c_void {
+        self.context.raw()
+    }
+
+    /// The address of one of the loader's functions, such as `zeMemAllocDevice`. An engine that
+    /// gets its functions here need not link the loader, and so still starts without it.
+    pub fn function(&self, name: &CStr) -> Option<NonNull<c_void>> {
+        address_in(self.api.library, name)
+    }
+}
+
+impl fmt::Debug for LevelZeroSession {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("LevelZeroSession")
+            .field("device", &self.raw_device())
+            .field("context", &self.raw_context())
+            .finish()
+    }
+}
+
+impl Drop for LevelZeroSession {
+    fn drop(&mut self) {
+        // SAFETY: the context ends with the session.
+        if let Err(error) = unsafe { self.api.destroy_context(&self.context) } {
+            log::warn!("destroying a Level Zero context failed: {}", DriverError::from(error));
+        }
+    }
+}
