@@ -35,6 +35,12 @@ impl Architecture {
         format!("sm_{major}{minor}")
     }
 
+    /// 10 for `gfx1030`, and 9 for `gfx90a`. `None` for another maker's name.
+    pub fn amd_generation(name: &str) -> Option<u64> {
+        let digits = name.strip_prefix("gfx")?;
+        digits.get(..digits.len().checked_sub(2)?)?.parse().ok()
+    }
+
     /// `None` for architectures of two families.
     pub fn compare(self, other: Self) -> Option<Ordering> {
         match (self, other) {

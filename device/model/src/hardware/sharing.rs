@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::groups::groups;
 use crate::backend::{DISPLAY_ACTIVE, SharedDriver};
-use crate::data::{Device, Inventory};
+use crate::data::{Backend, Device, Inventory};
 
 pub(super) fn share_facts(inventory: &mut Inventory) {
     share_driver_version(inventory);
@@ -56,6 +56,20 @@ fn share_driver_version(inventory: &mut Inventory) {
 }
 
 impl Inventory {
+    /// `device` if it is of `backend`, and else that backend's view of the same hardware.
+    pub(crate) fn view_through<'a>(
+        &'a self,
+        backend: Backend,
+        device: &Device,
+    ) -> Option<&'a Device> {
+        let position = self.devices.iter().position(|other| other.id == device.id)?;
+        let groups = groups(self);
+        let mut views = self.devices.iter().zip(&groups);
+        let (view, _) =
+            views.find(|(view, group)| view.backend == backend && **group == groups[position])?;
+        Some(view)
+    }
+
     /// Tells each view of a GPU whether it drives a display, where the kernel or a driver has said
     /// so for its address. Few APIs have a query for that.
     pub fn share_display_use(&mut self) {

@@ -5,6 +5,7 @@ mod layout;
 mod message;
 
 use std::ffi::{CStr, c_void};
+use std::path::Path;
 use std::ptr::NonNull;
 
 pub(super) use functions::{CallError, functions};
@@ -49,7 +50,13 @@ impl Runtime {
     /// Most machines lack it, and a worker costs far more than a look. But a driver that hangs
     /// while it loads in this process holds the lock that the look needs.
     fn is_surely_absent(&self, crew: &Crew) -> bool {
-        crew.launcher.is_isolated() && self.files.iter().all(|it| Library::is_surely_missing(it))
+        crew.launcher.is_isolated() && self.candidates().all(Library::is_surely_missing)
+    }
+
+    /// The names, and those of the paths that exist.
+    fn candidates(&self) -> impl Iterator<Item = &'static str> {
+        let may_exist = |file: &&str| Path::new(file).is_relative() || Path::new(file).exists();
+        self.files.iter().copied().filter(may_exist)
     }
 
     fn absence(&self) -> LoadError {
@@ -59,11 +66,11 @@ impl Runtime {
     /// The first of the files that loads. One that the program already uses goes before them all,
     /// since two releases do not work in one process.
     pub fn load(&self) -> Result<Library, LoadError> {
-        if let Some(library) = self.files.iter().find_map(|file| Library::already_loaded(file)) {
+        if let Some(library) = self.candidates().find_map(Library::already_loaded) {
             return Ok(library);
         }
         let mut first_fault = None;
-        for file in self.files {
+        for file in self.candidates() {
             match Library::load(file) {
                 Ok(library) => return Ok(library),
                 Err(error) if error.fault == LoadFault::MissingLibrary => {}

@@ -1,10 +1,13 @@
 //! AMD's HIP runtime, which is part of ROCm on Linux and of the display driver on Windows.
 
+mod findings;
 pub mod properties;
 mod summary;
+mod variables;
 
 use super::description::{Description, Rank};
-use crate::data::{Device, Inventory, Vendor};
+use crate::data::{Controller, Device, Driver, Inventory, System, Vendor};
+use crate::finding::{Absence, Examination, Explanation};
 use crate::property::Property;
 
 pub(super) struct Hip;
@@ -47,5 +50,41 @@ impl Description for Hip {
 
     fn rank(&self, _: &Device, _: &Inventory) -> Rank {
         Rank::MakersApi
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &[variables::CUDA_LIST, variables::HIP_LIST, variables::OVERRIDE, variables::ROCR_LIST]
+    }
+
+    fn pinning_variables(
+        &self,
+        devices: &[&Device],
+        inventory: &Inventory,
+    ) -> Vec<(&'static str, String)> {
+        match variables::list_of(devices, inventory) {
+            Some(list) => vec![(variables::HIP_LIST, list)],
+            None => Vec::new(),
+        }
+    }
+
+    fn hiding_variables(&self, _: Vendor) -> &'static [&'static str] {
+        &[variables::ROCR_LIST, variables::HIP_LIST, variables::CUDA_LIST]
+    }
+
+    fn obeys(&self, variable: &str, system: &System) -> bool {
+        variables::lists_in_force(system).contains(&variable)
+    }
+
+    fn why_not_offered(&self, gpu: &Controller, inventory: &Inventory) -> Option<Absence> {
+        findings::why_not_offered(gpu, inventory)
+    }
+
+    fn explain(&self, driver: &Driver, _: &Inventory) -> Option<Explanation> {
+        findings::explain(driver)
+    }
+
+    fn examine(&self, examination: &mut Examination) {
+        findings::check_gpus_of_other_apis(examination);
+        findings::check_override(examination);
     }
 }

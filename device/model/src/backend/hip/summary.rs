@@ -1,7 +1,7 @@
 //! What a HIP device's properties add up to.
 
 use crate::backend::description::UNNAMED;
-use crate::data::{Device, Kind, PciAddress, Properties};
+use crate::data::{Device, Kind, PciAddress, Properties, Version};
 
 pub(super) fn summarize(device: &mut Device) {
     let properties = &device.properties;
@@ -20,7 +20,7 @@ pub(super) fn summarize(device: &mut Device) {
     device.fp16 = generation.map(|generation| generation >= 8);
     device.images = properties.flag("hipDeviceAttributeImageSupport");
     device.architecture = architecture(properties);
-    device.integrated = properties.flag("hipDeviceAttributeIntegrated");
+    device.integrated = integrated(properties);
     device.ray_tracing = Some(false);
 }
 
@@ -28,6 +28,15 @@ pub(super) fn summarize(device: &mut Device) {
 fn architecture(properties: &Properties) -> Option<String> {
     let target = properties.text("hipDeviceProp_t.gcnArchName")?;
     target.split(':').next().map(str::to_owned)
+}
+
+/// HIP 5.2 says no for every GPU and 6.3 tells the truth, so an older release's no is left for
+/// another view to settle.
+fn integrated(properties: &Properties) -> Option<bool> {
+    let is_integrated = properties.flag("hipDeviceAttributeIntegrated")?;
+    let version = properties.text("HIP_RUNTIME_VERSION").and_then(Version::parse);
+    let is_old = version.is_some_and(|version| version < Version::new(6, 3));
+    (is_integrated || !is_old).then_some(is_integrated)
 }
 
 fn pci_address(properties: &Properties) -> Option<PciAddress> {

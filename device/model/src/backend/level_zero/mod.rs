@@ -1,11 +1,14 @@
 //! Level Zero, the API under Intel's oneAPI.
 
+mod findings;
+mod mask;
 pub mod properties;
 mod summary;
 
 use super::description::{Description, Rank};
-use crate::data::{Device, Inventory, Vendor};
+use crate::data::{Device, Driver, Inventory, System, Vendor};
 use crate::fact::Observed;
+use crate::finding::{Examination, Explanation};
 use crate::property::Property;
 
 pub(super) struct LevelZero;
@@ -57,5 +60,42 @@ impl Description for LevelZero {
 
     fn rank(&self, _: &Device, _: &Inventory) -> Rank {
         Rank::MakersApi
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &[
+            mask::VARIABLE,
+            "ZE_ENABLE_ALT_DRIVERS",
+            "ZE_ENABLE_PCI_ID_DEVICE_ORDER",
+            "ZE_FLAT_DEVICE_HIERARCHY",
+        ]
+    }
+
+    fn pinning_variables(
+        &self,
+        devices: &[&Device],
+        inventory: &Inventory,
+    ) -> Vec<(&'static str, String)> {
+        match mask::leaving(devices, inventory) {
+            Some(mask) => vec![(mask::VARIABLE, mask)],
+            None => Vec::new(),
+        }
+    }
+
+    fn hiding_variables(&self, _: Vendor) -> &'static [&'static str] {
+        &[mask::VARIABLE]
+    }
+
+    /// An empty mask hides nothing.
+    fn obeys(&self, variable: &str, system: &System) -> bool {
+        system.variables.get(variable).is_some_and(|mask| !mask.is_empty())
+    }
+
+    fn explain(&self, driver: &Driver, inventory: &Inventory) -> Option<Explanation> {
+        findings::explain(driver, inventory)
+    }
+
+    fn examine(&self, examination: &mut Examination) {
+        findings::check_missing_driver(examination);
     }
 }

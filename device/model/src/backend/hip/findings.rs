@@ -1,0 +1,190 @@
+//! Why HIP leaves a GPU out, and what the override of its architecture does.
+
+use super::variables::{CUDA_LIST, HIP_LIST, OVERRIDE, lists_in_force};
+use crate::backend::node_advice;
+use crate::data::{
+    Architecture, Backend, Controller, Device, Driver, DriverStatus, Inventory, System, Vendor,
+};
+use crate::finding::{Absence, Examination, Explanation, Severity};
+
+const DROPPED: &str = "hip-architecture-dropped";
+const OVERRIDE_REFUSED: &str = "hip-override-refused";
+
+/// The node through which HIP reaches every GPU.
+const KFD: &str = "/dev/kfd";
+/// Vega, the oldest that ROCm still offers by default.
+const OLDEST_GENERATION: u64 = 9;
+
+/// HIP's library, if it loaded and answered.
+fn runtime(inventory: &Inventory) -> Option<&Driver> {
+    let mut drivers = inventory.drivers.iter();
+    drivers.find(|driver| driver.backend == Backend::Hip && driver.status == DriverStatus::Ok)
+}
+
+fn devices(inventory: &Inventory) -> impl Iterator<Item = &Device> {
+    inventory.devices.iter().filter(|device| device.backend == Backend::Hip)
+}
+
+pub(super) fn explain(driver: &Driver) -> Option<Explanation> {
+    if driver.status != DriverStatus::Failed || driver.load_fault.is_some() {
+        return None;
+    }
+    let fix = "Run `rocminfo`, which starts only the layer under HIP and says why that fails. If parts of two ROCm releases are installed, keep one.";
+    Some(Explanation::new("driver-failed", format!("HIP fails: {}.", driver.message), fix))
+}
+
+pub(super) fn why_not_offered(gpu: &Controller, inventory: &Inventory) -> Option<Absence> {
+    let cause = why_left_out(gpu, inventory)?;
+    Some(match cause.code {
+        OVERRIDE_REFUSED => Absence::Obstructed(cause),
+        DROPPED => Absence::Unsupported(cause),
+        _ => Absence::Unexplained(cause),
+    })
+}
+
+/// Why a runtime that has started, and that may reach the GPU, does not offer it.
+fn why_left_out(gpu: &Controller, inventory: &Inventory) -> Option<Explanation> {
+    let runtime = runtime(inventory)?;
+    let system = &inventory.system;
+    if system.variables.contains_key(OVERRIDE) && devices(inventory).next().is_none() {
+        return Some(refused_override(system));
+    }
+    let architecture = gpu.architecture.as_deref()?;
+    let release = match &runtime.version {
+        Some(version) => format!("HIP {version}"),
+        None => "This release of HIP".to_owned(),
+    };
+    let evidence = [format!("the kernel gives the architecture as {architecture}")];
+    if Architecture::amd_generation(architecture)? < OLDEST_GENERATION {
+        let message = format!(
+            "{release} does not offer {architecture}: ROCm has dropped the GPUs before Vega."
+        );
+        let fix = "Use this GPU through Vulkan, or through Mesa's OpenCL with `export RUSTICL_ENABLE=radeonsi`.";
+        return Some(Explanation::new(DROPPED, message, fix).with_evidence(evidence));
+    }
+    let message = format!(
+        "{release} starts, but leaves out {architecture}, as a release does with an architecture that it does not know."
+    );
+    let fix = format!("Install a release of ROCm that AMD lists for {architecture}.");
+    Some(Explanation::new("hip-architecture-unknown", message, fix).with_evidence(evidence))
+}
+
+fn refused_override(system: &System) -> Explanation {
+    let message = format!(
+        "{OVERRIDE} is set, and HIP offers no GPU at all unless it names an architecture that this release knows."
+    );
+    let fix = format!(
+        "Run `{}`, or give it three numbers, such as 10.3.0 for gfx1030.",
+        system.command_to_unset(OVERRIDE)
+    );
+    Explanation::new(OVERRIDE_REFUSED, message, fix).with_evidence([system.setting(OVERRIDE)])
+}
+
+/// Reports the AMD GPUs that another API offers and that an installed HIP does not.
+pub(super) fn check_gpus_of_other_apis(examination: &mut Examination) {
+    let inventory = examination.inventory;
+    if runtime(inventory).is_none() {
+        return;
+    }
+    let offers_some = devices(inventory).next().is_some();
+    // A list that leaves HIP some GPUs does what it was set for.
+    if offers_some && !lists_in_force(&inventory.system).is_empty() {
+        return;
+    }
+    let mut causes: Vec<(Explanation, Vec<String>)> = Vec::new();
+    for gpu in &inventory.system.controllers {
+        if gpu.maker() != Some(Vendor::Amd) || examination.missing.contains(&gpu) {
+            continue;
+        }
+        let views: Vec<&Device> =
+            inventory.devices.iter().filter(|device| device.pci == Some(gpu.pci)).collect();
+        if views.is_empty() || views.iter().any(|view| view.backend == Backend::Hip) {
+            continue;
+        }
+        let Some(cause) = cause_beside_another_api(gpu, inventory) else { continue };
+        let ids = views.iter().map(|view| view.id.clone());
+        match causes.iter_mut().find(|(known, _)| *known == cause) {
+            Some((_, concerned)) => concerned.extend(ids),
+            None => causes.push((cause, ids.collect())),
+        }
+    }
+    let severity = if offers_some { Severity::Note } else { Severity::Warning };
+    for (cause, concerned) in causes {
+        examination.tell(severity, cause).devices = concerned;
+    }
+}
+
+/// Mesa obeys none of HIP's lists and needs no `/dev/kfd`, so its view does not rule those out.
+fn cause_beside_another_api(gpu: &Controller, inventory: &Inventory) -> Option<Explanation> {
+    let system = &inventory.system;
+    closed_node(system).or_else(|| hiding_list(system)).or_else(|| why_left_out(gpu, inventory))
+}
+
+fn hiding_list(system: &System) -> Option<Explanation> {
+    let lists = lists_in_force(system);
+    let list = *lists.last()?;
+    let (message, fix) = if list == CUDA_LIST && lists.len() == 1 {
+        (
+            format!("HIP obeys {CUDA_LIST} too, and that names no AMD GPU."),
+            format!("Set {HIP_LIST}, which HIP then obeys instead. 0 is the first AMD GPU."),
+        )
+    } else {
+        let commands: Vec<_> = lists.iter().map(|list| system.command_to_unset(list)).collect();
+        (
+            format!("Every AMD GPU is hidden from HIP by {}.", lists.join(" or ")),
+            format!("Run `{}`.", commands.join("; ")),
+        )
+    };
+    let settings = lists.iter().map(|list| system.setting(list));
+    Some(Explanation::new("variable-hides-devices", message, fix).with_evidence(settings))
+}
+
+fn closed_node(system: &System) -> Option<Explanation> {
+    if !system.is_on("linux") || system.wsl == Some(true) {
+        return None;
+    }
+    let (state, fix) = match system.nodes.iter().find(|node| node.path == KFD) {
+        Some(node) if node.accessible => return None,
+        Some(node) => ("this process may not open it", node_advice::denied(&[node], system).fix),
+        None if system.is_sandboxed() => {
+            ("it was not passed in", node_advice::how_to_pass_in(Some(Vendor::Amd), system))
+        }
+        None => ("there is none", "Use a kernel that is built with CONFIG_HSA_AMD.".to_owned()),
+    };
+    let message = format!("HIP reaches AMD's GPUs through {KFD}, and {state}.");
+    Some(Explanation::new("hip-needs-kfd", message, fix))
+}
+
+/// Reports the GPUs that the override makes pass for another architecture than the kernel's.
+pub(super) fn check_override(examination: &mut Examination) {
+    let inventory = examination.inventory;
+    let system = &inventory.system;
+    if !system.variables.contains_key(OVERRIDE) {
+        return;
+    }
+    for device in devices(inventory) {
+        let controller = system.controllers.iter().find(|gpu| Some(gpu.pci) == device.pci);
+        let real = controller.and_then(|gpu| gpu.architecture.as_deref());
+        let (Some(real), Some(claimed)) = (real, device.architecture.as_deref()) else { continue };
+        if real == claimed {
+            continue;
+        }
+        let unset = system.command_to_unset(OVERRIDE);
+        let is_related =
+            Architecture::amd_generation(real) == Architecture::amd_generation(claimed);
+        let (severity, consequence, fix) = if is_related {
+            let fix = format!("Nothing, if kernels work. If they crash or hang, run `{unset}`.");
+            (Severity::Note, "Within a generation that often works", fix)
+        } else {
+            let fix = format!("Run `{unset}`. It applies to every AMD GPU of the machine.");
+            (Severity::Warning, "Kernels for another generation do not run on it", fix)
+        };
+        let message = format!(
+            "{OVERRIDE} makes {}, which is {real}, pass for {claimed}. {consequence}.",
+            device.name
+        );
+        let overridden = Explanation::new("hip-architecture-overridden", message, fix)
+            .with_evidence([system.setting(OVERRIDE)]);
+        examination.tell(severity, overridden).devices = vec![device.id.clone()];
+    }
+}

@@ -1,0 +1,47 @@
+//! The variable that lists the GPUs that Intel's driver offers, through OpenCL too.
+
+use crate::data::{Backend, Device, Inventory, Kind, Vendor};
+
+pub(super) const VARIABLE: &str = "ZE_AFFINITY_MASK";
+
+/// The mask that leaves only the hardware of `devices`, which may be any backend's. There is none
+/// where a wrong guess would hide a GPU that was chosen.
+pub(super) fn leaving(devices: &[&Device], inventory: &Inventory) -> Option<String> {
+    let mut numbers = Vec::new();
+    for device in devices {
+        if device.kind == Kind::Gpu && device.maker() == Some(Vendor::Intel) {
+            numbers.push(number_of(device, inventory)?);
+        }
+    }
+    numbers.sort_unstable();
+    let numbers: Vec<String> = numbers.iter().map(usize::to_string).collect();
+    (!numbers.is_empty()).then(|| numbers.join(","))
+}
+
+fn number_of(device: &Device, inventory: &Inventory) -> Option<usize> {
+    let view = inventory.view_through(Backend::LevelZero, device)?;
+    // With no address its id is a position, which the mask would change.
+    view.pci?;
+    // Nothing says in which order the mask counts the GPUs of several drivers.
+    let driver_of = |device: &Device| device.properties.number("ZE_DRIVER_INDEX");
+    let mut all = inventory.devices.iter().filter(|other| other.backend == Backend::LevelZero);
+    if all.any(|other| driver_of(other) != driver_of(view)) {
+        return None;
+    }
+    let Some(mask) = inventory.system.variables.get(VARIABLE).filter(|mask| !mask.is_empty())
+    else {
+        return Some(view.index);
+    };
+    // The user's mask holds if it names tiles, as `0.1` does, or if its order could matter.
+    let numbers: Vec<usize> =
+        mask.split(',').map(|item| item.parse().ok()).collect::<Option<_>>()?;
+    if !numbers.is_sorted_by(|one, next| one < next) {
+        return None;
+    }
+    numbers.get(view.index).copied()
+}
+
+/// Whether it holds anything but numbers, such as `0` or `0.1`, between commas.
+pub(super) fn is_malformed(mask: &str) -> bool {
+    !mask.is_empty() && mask.split([',', '.']).any(|number| number.trim().parse::<u32>().is_err())
+}

@@ -1,0 +1,134 @@
+//! What the real runtimes cannot be made to do, and how `select` treats a GPU with no kernels.
+
+use super::{hip_gpu, hip_runtime};
+use crate::prelude::*;
+
+const ID: &str = "hip:0000:01:00.0";
+
+fn driver(machine: &Machine) -> Value {
+    machine.json(&["report", "--backend", "hip", "--timeout", "3"])["drivers"][0].take()
+}
+
+#[test]
+fn an_absent_runtime_takes_two_lines_and_no_worker() {
+    let machine = Machine::new();
+    let report = machine.run(&["report"]);
+    assert_contains!(report.expect(0), "\n\nHIP device capabilities:\nNo HIP device found\n\n");
+    assert_contains!(
+        report.out,
+        "\n\nLevel Zero device capabilities:\nNo Level Zero device found\n\n"
+    );
+
+    let logged = || machine.run(&["report", "--backend", "hip,level-zero", "-vv"]).err;
+    assert_lacks!(logged(), "its worker took");
+    machine.hip(hip_runtime([]));
+    assert_contains!(logged(), "libamdhip64.so: its worker took");
+}
+
+#[test]
+fn looking_for_the_runtime_does_not_load_it_in_the_host() {
+    let machine = Machine::new();
+    machine.hip(hip_runtime([hip_gpu("Card", 1)]).with("load", Action::Crash));
+    let driver = driver(&machine);
+    assert_eq!(
+        (&driver["status"], &driver["call"]),
+        (&json!("crashed"), &json!("loading the library"))
+    );
+}
+
+#[test]
+fn the_newest_release_that_loads_is_used() {
+    let machine = Machine::new();
+    machine.write("lib/libamdhip64.so.7", "no library");
+    machine.write("lib/libamdhip64.so.7.json", "");
+    assert_eq!(driver(&machine)["status"], "failed");
+    machine.hip(hip_runtime([hip_gpu("Card", 1)]));
+    assert_eq!(driver(&machine)["version"], "6.3.42134");
+    let mut newest = hip_runtime([hip_gpu("Card", 1)]);
+    newest.hip.version = 70_253_211;
+    machine.library("libamdhip64.so.7", newest);
+    assert_eq!(driver(&machine)["version"], "7.2.53211");
+}
+
+#[test]
+fn a_start_that_fails_or_hangs_is_named() {
+    for (action, status) in [(Action::Fail(101), "failed"), (Action::Hang, "timed_out")] {
+        let machine = Machine::new();
+        machine.hip(hip_runtime([hip_gpu("Card", 1)]).with("hipInit", action));
+        let driver = driver(&machine);
+        assert_eq!((&driver["status"], &driver["call"]), (&json!(status), &json!("hipInit")));
+    }
+}
+
+#[test]
+fn attributes_follow_the_release_and_newer_ones_are_kept() {
+    let properties_under = |version, attributes: &[(u32, i32)]| {
+        let (machine, mut gpu) = (Machine::new(), hip_gpu("Card", 1));
+        gpu.attributes.extend(attributes.iter().copied());
+        let mut runtime = hip_runtime([gpu]);
+        runtime.hip.version = version;
+        machine.hip(runtime);
+        let report = machine.json(&["report", "--backend", "hip"]);
+        let saved = machine.write("saved", machine.run(&["report", "--backend", "hip"]).out);
+        assert_eq!(machine.json(&["report", "--from", &saved]), report);
+        report["devices"][0]["properties"].clone()
+    };
+    let first = properties_under(70_051_831, &[(10_019, 0x73bf)]);
+    assert_eq!(first["hipDeviceAttributePciChipId"], 0x73bf);
+    assert_eq!(first["hipDeviceAttributeMaxAvailableVgprsPerThread"], Value::Null);
+    let later =
+        properties_under(71_500_000, &[(96, 5), (10_019, 256), (10_020, 0x73bf), (10_023, -1)]);
+    assert_eq!(later["hipDeviceAttributePciChipId"], 0x73bf);
+    assert_eq!(later["hipDeviceAttributeMaxAvailableVgprsPerThread"], 256);
+    assert_eq!(
+        (&later["hipDeviceAttribute96"], &later["hipDeviceAttribute10023"]),
+        (&json!(5), &json!(-1))
+    );
+}
+
+#[test]
+fn peers_failed_queries_and_a_gpu_with_no_serial_number_are_recorded() {
+    let (mut one, mut other) = (hip_gpu("Card", 1), hip_gpu("Built in", 2));
+    one.peers = vec![1];
+    other.uuid = *b"XX\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+    let machine = Machine::new();
+    machine.hip(hip_runtime([one, other]).with("hipDeviceGetAttribute:0x57", Action::Fail(999)));
+    let devices = machine.json(&["report", "--backend", "hip"])["devices"].take();
+    assert_eq!(devices[0]["properties"]["HIP_DEVICE_PEER_ACCESS"], json!([1]));
+    assert_eq!(devices[1]["properties"]["HIP_DEVICE_PEER_ACCESS"], json!([]));
+    assert_eq!(devices[1]["properties"]["HIP_DEVICE_UUID"], Value::Null);
+    assert_contains!(devices[0]["failed"]["hipDeviceAttributeWarpSize"], "hipErrorUnknown");
+    assert_eq!(machine.offered(&[]).len(), 2);
+}
+
+#[test]
+fn select_prefers_an_unmeasured_gpu_to_the_cpu_and_says_so() {
+    let machine = Machine::new();
+    machine.hip(hip_runtime([hip_gpu("Card", 1)]));
+    let selection = machine.json(&["select"]);
+    assert_eq!(selection["device"]["id"], ID, "{selection}");
+    assert_contains!(selection["why"], "unmeasured");
+    let ran = machine.run(&["select"]);
+    assert_contains!(format!("{}{}", ran.expect(0), ran.err), "unmeasured");
+}
+
+#[test]
+fn select_takes_the_score_from_another_view_and_pins_hip_through_either() {
+    let machine = machine_with_loader!();
+    machine.hip(hip_runtime([hip_gpu("Slow", 1), hip_gpu("Fast", 2)]));
+    machine.icd("amd", icd("AMD", [radeon(1).computing(Compute::Slow(20)), radeon(2)]));
+    let selection = machine.json(&["select", "--require", "kind=gpu"]);
+    assert_eq!(selection["device"]["id"], "hip:0000:02:00.0", "{selection}");
+    assert_lacks!(selection["why"], "unmeasured");
+    let through_opencl = ["select", "--env", "--device", "opencl:amd:0000:02:00.0"];
+    assert_contains!(machine.run(&through_opencl).expect(0), "export HIP_VISIBLE_DEVICES=1\n");
+}
+
+#[test]
+fn bench_does_not_pretend_to_measure_it() {
+    let machine = Machine::new();
+    machine.hip(hip_runtime([hip_gpu("Card", 1)]));
+    let ran = machine.run(&["bench", "--device", ID]);
+    assert_ne!(ran.status, 0);
+    assert_contains!(format!("{}{}", ran.out, ran.err), "no kernels");
+}
