@@ -67,11 +67,21 @@ fn our_opencl_values_agree_with_clinfos_on_intels_driver() {
     }
     let (mut clinfo, report) =
         (Ran::from(clinfo.unwrap()).json(), machine.json(&["report", "--no-redact"]));
-    // clinfo unpacks this one as an OpenCL version, which it is not. Both mean 0x0c0701.
-    const IP_VERSION: &str = "CL_DEVICE_IP_VERSION_INTEL";
-    let theirs = clinfo["devices"][0]["online"][0].as_object_mut().unwrap().remove(IP_VERSION);
-    assert_contains!(theirs.unwrap(), "0.192.1793");
-    assert_eq!(item(&report["devices"], "backend", "opencl")["properties"][IP_VERSION], "12.7.1");
+    let ours = &item(&report["devices"], "backend", "opencl")["properties"];
+    let theirs = clinfo["devices"][0]["online"][0].as_object_mut().unwrap();
+
+    // clinfo unpacks this number as an OpenCL version, which it is not.
+    assert_contains!(theirs.remove("CL_DEVICE_IP_VERSION_INTEL").unwrap(), 0x0c_07_01);
+    assert_eq!(ours["CL_DEVICE_IP_VERSION_INTEL"], "12.7.1");
+    // The driver writes no LUID where it has none, and clinfo prints what its stack held.
+    theirs.remove("CL_DEVICE_LUID_KHR");
+    assert_eq!(ours["CL_DEVICE_LUID_VALID_KHR"], false);
+    // clinfo gives a family's properties as its capabilities too.
+    let families = theirs.remove("CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL").unwrap();
+    for (name, family) in families.as_object().unwrap() {
+        let start = format!("{name}({} queues;", family["count"]);
+        assert_contains!(ours["CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL"], start);
+    }
     assert_agrees_with_clinfo(&report, &clinfo);
 }
 
