@@ -34,6 +34,11 @@ pub fn shared_name(structure: &str, member: &str) -> Option<&'static str> {
     }
 }
 
+/// Tags tell which of two structs is older, except where an extension's number was reserved for years.
+pub fn is_newer_than_its_tag(structure: &str) -> bool {
+    structure.starts_with("VkPhysicalDeviceDescriptorHeap")
+}
+
 /// Whether a plain number counts bytes, so that a condition can say `48KiB`.
 pub fn is_in_bytes(member: &str) -> bool {
     ["MemorySize", "BufferRange", "PushConstantsSize"].iter().any(|end| member.ends_with(end))

@@ -72,7 +72,8 @@ fn extending<'a>(registry: &Registry<'a>, base: &str) -> Result<Vec<&'a str>> {
             _ if name.ends_with("EXT") => 3,
             _ => 4,
         };
-        ranked.push((rank, registry.value_of_tag(definition.tag.unwrap_or_default())?, name));
+        let tag = registry.value_of_tag(definition.tag.unwrap_or_default())?;
+        ranked.push((rank, choices::is_newer_than_its_tag(name), tag, name));
     }
     ranked.sort_unstable();
     Ok(ranked.into_iter().map(|(.., name)| name).collect())
