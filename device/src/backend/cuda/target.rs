@@ -35,7 +35,7 @@ impl Gpu {
         // Spinning workers would starve each other where a job has more GPUs than cores. In the
         // engine's own process the context's settings are the engine's.
         if !ran_in_process() {
-            let _ = api.sleep_while_waiting(device);
+            let _ = api.yield_while_waiting(device);
         }
         api.enter_context(device)?;
         let warp_size = api.attribute(device, ATTRIBUTE_WARP_SIZE).ok();
