@@ -59,7 +59,8 @@ impl Report {
         self
     }
 
-    fn write<T>(self, write: impl FnOnce(&Shown, &str) -> T) -> T {
+    fn write<T>(mut self, write: impl FnOnce(&Shown, &str) -> T) -> T {
+        self.inventory.conceal_readings();
         write(&Shown::new(self.inventory, &self.requirements, self.redact), &self.indent)
     }
 
