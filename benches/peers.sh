@@ -76,7 +76,7 @@ fleet() {
 bench() {
     local wanted=portable ids platform
     if has_nvidia; then wanted=cuda; fi
-    ids=$(rendercaps list --all --format json | grep -oE "\"id\": \"[^\"]*${wanted}[^\"]*" | cut -d'"' -f4)
+    ids=$(rendercaps list --all --format json | jq -r '.devices[].id' | grep -E "$wanted|^vulkan")
     platform=$(clinfo -l | grep -iE "^Platform.*$wanted" | grep -oE '[0-9]+' | head -1)
     local clpeak="clpeak -p $platform -d 0 --compute-sp --compute-dp --global-bandwidth"
     rendercaps bench
