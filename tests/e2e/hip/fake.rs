@@ -1,6 +1,7 @@
 //! What the real runtimes cannot be made to do, and how `select` treats a GPU with no kernels.
 
 use super::{hip_gpu, hip_runtime};
+use crate::level_zero::{level_zero_gpu, level_zero_loader};
 use crate::prelude::*;
 
 const ID: &str = "hip:0000:01:00.0";
@@ -122,6 +123,41 @@ fn select_takes_the_score_from_another_view_and_pins_hip_through_either() {
     assert_lacks!(selection["why"], "unmeasured");
     let through_opencl = ["select", "--env", "--device", "opencl:amd:0000:02:00.0"];
     assert_contains!(machine.run(&through_opencl).expect(0), "export HIP_VISIBLE_DEVICES=1\n");
+}
+
+#[test]
+fn select_tells_when_the_only_measured_view_failed() {
+    let machine = machine_with_loader!();
+    machine.hip(hip_runtime([hip_gpu("Card", 1)]));
+    machine.icd("amd", icd("AMD", [radeon(1).computing(Compute::WrongImage)]));
+    let selection = machine.json(&["select"]);
+    // OpenCL's fault may be its own, so HIP is still taken. But the user is told.
+    assert_eq!(selection["device"]["id"], ID, "{selection}");
+    assert_contains!(selection["why"], "opencl:amd:0000:01:00.0");
+}
+
+#[test]
+fn several_chosen_gpus_are_pinned_together_whoever_made_them() {
+    let machine = Machine::new();
+    machine.hip(hip_runtime([1, 2, 3].map(|bus| hip_gpu(&format!("Card {bus}"), bus))));
+    machine.level_zero(level_zero_loader(
+        [4, 5].map(|bus| level_zero_gpu(&format!("Card {bus}"), bus)),
+    ));
+    let ran = machine.run(&["select", "--env", "--count", "all", "--require", "name!~2, name!~4"]);
+    assert_contains!(ran.expect(0), "export HIP_VISIBLE_DEVICES='0,2'\n");
+    assert_contains!(ran.out, "export ZE_AFFINITY_MASK=1\n");
+}
+
+#[test]
+fn a_uuid_is_redacted_in_rocms_list_too() {
+    let mut machine = Machine::new();
+    machine.hip(hip_runtime([hip_gpu("Card", 1)]));
+    machine.set("ROCR_VISIBLE_DEVICES", "GPU-5eed012345678901");
+    assert_contains!(
+        machine.run(&["report", "--no-redact"]).out,
+        "HIP_DEVICE_UUID: GPU-5eed012345678901"
+    );
+    assert_lacks!(machine.run(&["report"]).out, "5eed");
 }
 
 #[test]

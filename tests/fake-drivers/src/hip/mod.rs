@@ -22,6 +22,8 @@ export! {
     fn hipDeviceGetPCIBusId(text: *mut u8, room: i32, ordinal: i32) { put_bytes(text, room as usize, device(ordinal).pci.as_bytes()) }
     fn hipDeviceGetUuid(uuid: *mut [u8; 16], ordinal: i32) { put(uuid, device(ordinal).uuid) }
     fn hipDeviceCanAccessPeer(can: *mut i32, ordinal: i32, peer: i32) { put(can, device(ordinal).peers.contains(&peer).into()) }
+    // Only Blender asks for this.
+    fn hipDeviceGetName(name: *mut u8, room: i32, ordinal: i32) { put_bytes(name, room as usize, device(ordinal).name.as_bytes()) }
     fn hipSetDevice(_ordinal: i32) { 0 }
     fn hipGetDevicePropertiesR0600(structure: *mut u8, ordinal: i32) {
         put_bytes(structure, 256, device(ordinal).name.as_bytes());
