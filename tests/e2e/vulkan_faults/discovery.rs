@@ -4,6 +4,8 @@ use super::{card, driver, layer, names_of};
 use crate::isolation::device_names;
 use crate::prelude::*;
 
+type Variables<'a> = &'a [(&'a str, &'a str)];
+
 /// Checks that the loader offers these devices, each from the manifest of the same name, and that
 /// no other driver is listed.
 #[track_caller]
@@ -46,7 +48,7 @@ fn manifests_are_found_in_each_of_the_loaders_folders() {
 
 #[test]
 fn variables_replace_add_and_filter_drivers() {
-    let cases: [(&[(&str, &str)], &[&str]); 8] = [
+    let cases: [(Variables, &[&str]); 8] = [
         (&[("VK_ICD_FILENAMES", "./own/extra.json")], &["extra"]),
         (&[("VK_DRIVER_FILES", "./own"), ("VK_ICD_FILENAMES", "./share/vulkan/icd.d")], &["extra"]),
         (&[("VK_DRIVER_FILES", "")], &[]),
@@ -118,7 +120,7 @@ fn a_healthy_machine_with_idle_and_32_bit_manifests_costs_one_worker_and_no_find
 #[test]
 fn a_layer_is_listed_exactly_when_the_loader_loads_it() {
     let on = ("OVERLAY", "1");
-    let cases: [(&[(&str, &str)], bool); 8] = [
+    let cases: [(Variables, bool); 8] = [
         (&[], false),
         (&[on], true),
         (&[("OVERLAY", "yes")], false),
