@@ -4,6 +4,7 @@ mod admit;
 mod answers;
 mod api;
 mod blocks;
+mod budget;
 mod describe;
 mod icds;
 mod instance;
@@ -22,6 +23,7 @@ use super::implementation::{Assignments, Implementation};
 use crate::driver_error::DriverError;
 use crate::kernel::{Program, Target};
 use crate::session::Handle;
+use crate::usage::Usage;
 use crate::worker::{Crew, Sink, WorkerError};
 
 pub mod handles {
@@ -37,8 +39,15 @@ impl Implementation for Vulkan {
         probe::probe(crew)
     }
 
-    fn serve(&self, _: serde_json::Value, sink: &mut Sink) {
-        query::serve(sink);
+    fn serve(&self, request: serde_json::Value, sink: &mut Sink) {
+        match request.as_str() {
+            Some(budget::REQUEST) => budget::serve(sink),
+            _ => query::serve(sink),
+        }
+    }
+
+    fn usage(&self, crew: &Crew) -> Result<Vec<Usage>, WorkerError> {
+        budget::read(crew)
     }
 
     fn open(&self, identity: &Identity) -> Result<Box<dyn Handle>, DriverError> {
