@@ -54,10 +54,9 @@ fn an_icd_that_dies_is_named_with_its_call_and_the_rest_is_reported() {
         let bad = item(&report["drivers"], "name", "bad.icd");
         assert_eq!(bad["status"], status, "{bad}");
         assert_contains!(bad["message"], message);
-        assert_eq!(
-            column(&report["drivers"], "status").iter().filter(|status| *status != "ok").count(),
-            1
-        );
+        let mut statuses = column(&report["drivers"], "status");
+        statuses.retain(|status| status != "ok" && status != "absent");
+        assert_eq!(statuses, [status]);
         let usable: Vec<_> = report["verdicts"]
             .as_array()
             .unwrap()
