@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use crate::data::{Backend, Controller, Inventory, System, Vendor, named_enum};
+use crate::data::{Backend, Controller, Inventory, System, named_enum};
 use crate::text::printable;
 
 /// The code for a GPU whose absence has no code of its own.
@@ -178,9 +178,5 @@ impl Examination<'_> {
 
     pub fn asks_for(&self, backend: Backend) -> bool {
         self.asked_for.contains(&backend)
-    }
-
-    pub fn is_missing(&self, vendor: Vendor) -> bool {
-        self.missing.iter().any(|controller| controller.maker() == Some(vendor))
     }
 }

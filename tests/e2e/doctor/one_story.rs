@@ -41,7 +41,7 @@ fn a_device_variable_that_names_nothing_is_named() {
     cure(&machine, &broken(&machine, "device-variable-unmatched"), 0);
     assert_eq!(machine.json(&["doctor", "--quick", "--backend", "cpu"])["findings"], json!([]));
 
-    let engine = machine.example("host", &["default-session"]);
-    assert_contains!(engine.out + &engine.err, "RENDERCAPS_DEVICE is set, and no device matches");
+    let engine = machine.example("test-host", &["default-session"]);
+    assert_contains!(engine.err, "Choice(Variable(NoMatch");
     assert_contains!(machine.run(&["select"]).err, "RENDERCAPS_DEVICE is set, and");
 }

@@ -172,6 +172,22 @@ fn a_gpu_that_only_vulkan_offers_is_usable_and_a_note() {
 }
 
 #[test]
+fn vulkan_does_not_hide_that_cuda_has_lost_a_gpu() {
+    let mut machine = healthy_machine!();
+    if skipped_without("the Vulkan loader", vulkan::has_vulkan_loader()) {
+        return;
+    }
+    machine.with_vulkan_loader();
+    machine.vulkan_driver("nvidia_icd", vulkan::driver([vulkan::card("Green", 1)]));
+    machine.nvidia_gpus(1, []);
+    broken(&machine, "cuda-no-device");
+    machine.cuda(cuda_driver([cuda_gpu("Green", 1)]));
+    machine.set("CUDA_VISIBLE_DEVICES", "");
+    let finding = broken(&machine, "variable-hides-devices");
+    assert_contains!(cure(&machine, &finding, 0), "cuda:0000:01:00.0");
+}
+
+#[test]
 fn an_empty_platform_is_named_live_and_pasted() {
     let machine = machine_with_loader!();
     machine.icd("amdocl64", icd(ROCM, []));
@@ -183,12 +199,14 @@ fn an_empty_platform_is_named_live_and_pasted() {
             assert_contains!(ran.out, format!("The platform {ROCM} has no device."));
         }
     }
-    let text = fs::read_to_string(&pasted).unwrap();
-    machine.write(
-        "error.txt",
-        text.replace("Number of devices:\t\t\t\t 0", "ERROR: clGetDeviceIDs(-1)"),
-    );
-    let found = machine.json(&["doctor", "--from", "error.txt"])["findings"].take();
+    // This is what AMD's clinfo makes of such a platform.
+    let found = findings_if(&machine, |report| {
+        let drivers = report["drivers"].as_array_mut().unwrap();
+        let rocm =
+            drivers.iter_mut().find(|it| it["name"].to_string().contains("amdocl64")).unwrap();
+        (rocm["status"], rocm["call"]) = (json!("failed"), json!("clGetDeviceIDs"));
+        rocm["code"] = json!(-1);
+    });
     assert_eq!(column(&found, "code"), ["platform-empty"]);
     assert_contains!(found, "clGetDeviceIDs(-1) is CL_DEVICE_NOT_FOUND");
 }

@@ -24,7 +24,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use crate::data::Backend;
-use crate::finding::{Examination, Finding};
+use crate::finding::{Examination, Finding, Severity};
 use crate::judge::Listing;
 
 /// The problems that a listing's inventory shows, the gravest first. A healthy machine has none.
@@ -49,6 +49,11 @@ pub fn diagnose(listing: &Listing) -> Vec<Finding> {
     hiding::check_without_a_bus(&mut examination);
     nodes::check_without_a_bus(&mut examination);
     platforms::check(&mut examination);
+    // Whoever was given a share of a machine is told that, and not which extras the share lacks.
+    let is_a_share = examination.meant.len() < examination.missing.len();
+    if is_a_share && examination.asked_for.is_empty() && listing.judgement().is_none() {
+        examination.findings.retain(|finding| finding.severity != Severity::Note);
+    }
     chain::report(&mut examination, listing, &breaks);
     usable::check(&mut examination, listing);
     devices::check(&mut examination, listing);
