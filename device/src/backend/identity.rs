@@ -8,6 +8,8 @@ use crate::driver_error::DriverError;
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Marks {
     platform: Option<(String, String)>,
+    /// Two drivers can give one GPU the same name and UUID, as AMD's two for Vulkan do.
+    driver: Option<String>,
     name: String,
     uuid: Option<String>,
     pci: Option<PciAddress>,
@@ -21,6 +23,7 @@ impl Marks {
         let short = |text: Option<&str>| text.unwrap_or_default().chars().take(200).collect();
         Self {
             platform: platform.map(|platform| (short(platform.name()), short(platform.version()))),
+            driver: device.stated_driver().map(|driver| short(Some(&driver))),
             name: short(Some(&device.name)),
             uuid: device.uuid().map(str::to_owned),
             pci: device.pci,
@@ -57,5 +60,27 @@ impl Identity {
     /// Picks this device among those that match.
     pub fn pick<T>(&self, mut matching: impl Iterator<Item = T>) -> Result<T, DriverError> {
         matching.nth(self.twins_before).ok_or_else(|| "its driver no longer offers it".into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_gpu_under_two_drivers_is_found_where_only_one_of_them_is_loaded() {
+        let view = |driver: &str| {
+            let mut device = Device::new(Backend::Vulkan, None, 0);
+            device.id = driver.to_owned();
+            device.properties.set("deviceName", "Radeon".to_owned());
+            device.properties.set("driverID", format!("VK_DRIVER_ID_AMD_{driver}"));
+            device
+        };
+        let mut inventory = Inventory::default();
+        inventory.devices = vec![view("PROPRIETARY"), view("OPEN_SOURCE")];
+        let second = Identity::of(&inventory.devices[1], &inventory);
+        assert!(!second.matches(&mut view("PROPRIETARY"), None));
+        assert!(second.matches(&mut view("OPEN_SOURCE"), None));
+        assert!(second.pick(std::iter::once(())).is_ok());
     }
 }

@@ -61,6 +61,11 @@ impl Device {
         self.backend.description().luid(self).and_then(unless_zero)
     }
 
+    /// Which of its API's drivers it is from, where its own answers tell.
+    pub fn stated_driver(&self) -> Option<String> {
+        self.backend.description().scope(self, &Inventory::default()).map(str::to_owned)
+    }
+
     /// False if `kind` is `Other` only because the driver or the report does not say.
     pub fn kind_is_known(&self) -> bool {
         self.kind != Kind::Other || self.backend.description().states_kind(self)
