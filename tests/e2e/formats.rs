@@ -132,6 +132,7 @@ fn every_commands_json_fits_its_published_schema() {
         ("bench", &["bench", "--device", "cpu"]),
         ("select", &["select", "--device", "cpu"]),
         ("doctor", &["doctor"]),
+        ("machines", &["list", "--machines"]),
         ("diff", &["diff", &cycles]),
     ] {
         let path = format!("{}/docs/schema/{name}.json", env!("CARGO_MANIFEST_DIR"));
