@@ -1,6 +1,7 @@
 //! `free-memory`, which is read when a condition needs it.
 
 use super::*;
+use crate::vulkan_faults::{card, driver, has_vulkan_loader};
 
 const NEEDS_4_GIB: [&str; 2] = ["--require", "free-memory>=4GiB"];
 
@@ -86,4 +87,59 @@ fn a_saved_report_does_not_know_it() {
         ["free-memory: needs 1 GiB, but it is unknown"]
     );
     assert_eq!(machine.callers("nvmlDeviceGetMemoryInfo_v2"), [0_u32; 0]);
+}
+
+#[test]
+fn a_mig_slice_does_not_get_the_whole_gpus_figure() {
+    let machine = Machine::new();
+    let driver = cuda_driver([CudaDevice { mig: true, ..cuda_gpu("A100 MIG 1g.5gb", 1) }]);
+    machine.cuda(driver.clone());
+    machine.nvml(driver);
+    let unknown = ["free-memory: needs 1 MiB, but it is unknown"];
+    assert_eq!(reasons(&machine, CUDA, &["--require", "free-memory>=1MiB"]), unknown);
+}
+
+#[test]
+fn select_passes_over_a_gpu_that_is_too_full() {
+    let machine = Machine::new();
+    let full = CudaDevice { used_memory: 100 << 20, ..cuda_gpu("GeForce", 1) };
+    let driver = cuda_driver([full, cuda_gpu("GeForce", 2)]);
+    machine.cuda(driver.clone());
+    machine.nvml(driver);
+    let chosen = machine.json(&["select", "--require", "kind=gpu, free-memory>=64MiB"]);
+    assert_eq!(chosen["device"]["id"], "cuda:0000:02:00.0");
+}
+
+#[test]
+fn a_report_carries_the_verdict_without_the_amount() {
+    let machine = machine_with_loader!();
+    install_two_makers(&machine);
+    for format in ["text", "json", "markdown"] {
+        let ran = machine.run(&[&["report", "--format", format], &NEEDS_4_GIB[..]].concat());
+        assert!(!ran.expect(0).contains("has 2 GiB"), "{format}");
+        machine.write("report", ran.out);
+        assert_eq!(
+            reasons(&machine, CUDA, &["--from", "report"]),
+            ["free-memory: needs 4 GiB, which it did not have when this was written"]
+        );
+    }
+}
+
+#[test]
+fn vulkans_budget_serves_where_the_kernel_does_not_tell() {
+    if skipped_without("the Vulkan loader", has_vulkan_loader()) {
+        return;
+    }
+    let mut machine = Machine::new();
+    machine.with_vulkan_loader();
+    let mut with_budget = card("Budget", 2);
+    with_budget.budget = Some((96 << 20, 32 << 20));
+    machine.vulkan_driver("card", machine.journalled(driver([with_budget, card("None", 3)])));
+    let reasons_of = |id: &str| reasons(&machine, id, &NEEDS_4_GIB);
+    assert_eq!(reasons_of("02:00.0"), ["free-memory: needs 4 GiB, has 64 MiB"]);
+    assert_eq!(reasons_of("03:00.0"), ["free-memory: needs 4 GiB, but it is unknown"]);
+    assert_eq!(machine.callers("vkCreateDevice"), [0_u32; 0]);
+
+    set_amdgpus_memory(&machine, 8 << 20, 16 << 20);
+    assert_eq!(reasons_of("02:00.0"), ["free-memory: needs 4 GiB, has 8 MiB"]);
 }
