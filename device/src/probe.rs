@@ -15,9 +15,6 @@ use crate::{hook, keep_out, other_jobs, system, trial};
 
 /// How long a driver may take before a user is told that it is being waited for.
 const NOTICEABLE: Duration = Duration::from_millis(500);
-/// The drivers decide how long a probe takes, so on a small machine their workers get the cores
-/// first. Our own fact-finding starts after this, or as soon as one backend is done.
-const HEAD_START: Duration = Duration::from_millis(5);
 
 /// How to probe this machine.
 #[derive(Clone, Debug)]
@@ -130,7 +127,6 @@ impl Probe {
             }
             drop(finished);
 
-            let _ = all_done.recv_timeout(HEAD_START);
             let mut inventory = Inventory::default();
             inventory.system = system::collect(&launcher.variables);
             for &backend in &self.backends {
