@@ -4,6 +4,7 @@ use nvml_wrapper::Nvml;
 use rendercaps_model::{Backend, PciAddress};
 
 use super::nvml;
+use super::query::MOST_DEVICES;
 use crate::usage::{Memory, Usage};
 use crate::worker::{Crew, Job, Sink, WorkerError};
 
@@ -22,7 +23,7 @@ pub(super) fn read(crew: &Crew) -> Result<Vec<Usage>, WorkerError> {
 pub(super) fn serve(sink: &mut Sink) {
     sink.call("nvmlInit");
     let Ok(nvml) = Nvml::init() else { return };
-    for index in 0..nvml.device_count().unwrap_or(0).min(4096) {
+    for index in 0..nvml.device_count().unwrap_or(0).min(MOST_DEVICES as u32) {
         let Ok(device) = nvml.device_by_index(index) else { continue };
         let address = device.pci_info().ok().and_then(|info| PciAddress::parse(&info.bus_id));
         let Some(address) = address else { continue };
