@@ -35,6 +35,14 @@ named_enum! {
         AmdClinfo = "amd-clinfo",
         /// NVIDIA's deviceQuery sample.
         DeviceQuery = "devicequery",
+        /// NVIDIA's nvidia-smi.
+        NvidiaSmi = "nvidia-smi",
+        /// ROCm's rocminfo.
+        Rocminfo = "rocminfo",
+        /// The Vulkan SDK's vulkaninfo.
+        Vulkaninfo = "vulkaninfo",
+        /// Several programs, whose reports were in one file. `origin_version` names them.
+        Several = "several",
         /// A test, through [`Inventory::made_up`].
         MadeUp = "made-up",
     }
