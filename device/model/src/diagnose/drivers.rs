@@ -52,7 +52,8 @@ pub(super) fn explain(driver: &Driver, inventory: &Inventory) -> Option<Explanat
     if let Some(cause) = starved_of_address_space(driver, &inventory.system) {
         return Some(cause);
     }
-    let mut cause = conflicts::explain(driver, inventory)
+    let mut cause = super::tools::explain(driver, inventory)
+        .or_else(|| conflicts::explain(driver, inventory))
         .or_else(|| driver.backend.description().explain(driver, inventory))
         .or_else(|| in_general(driver, inventory))?;
     if !cause.message.contains(&driver.message) {

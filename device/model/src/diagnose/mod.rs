@@ -15,6 +15,7 @@ mod kernel;
 mod nodes;
 mod platforms;
 mod runtime;
+mod tools;
 mod usable;
 mod withheld;
 
