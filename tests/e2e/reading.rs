@@ -4,9 +4,10 @@ use std::fs;
 
 use rendercaps::{Inventory, ReadError, Report, Requirements};
 
+use crate::pastes::{read, text_of, variants, variants_of_lines};
 use crate::prelude::*;
 
-const SAMPLES: [&str; 10] = [
+const SAMPLES: [&str; 18] = [
     "version-1/report.json",
     "version-1/report.txt",
     "version-1/report.md",
@@ -17,15 +18,15 @@ const SAMPLES: [&str; 10] = [
     "foreign/amd-clinfo.txt",
     "foreign/blender.txt",
     "foreign/device-query.txt",
+    "foreign/blender-4.txt",
+    "foreign/nvidia-smi.txt",
+    "foreign/nvidia-smi-query.txt",
+    "foreign/rocminfo.txt",
+    "foreign/vulkaninfo.txt",
+    "foreign/vulkaninfo-summary.txt",
+    "foreign/vulkaninfo-2018.json",
+    "foreign/vulkaninfo-profile.json",
 ];
-
-fn text_of(name: &str) -> String {
-    fs::read_to_string(data(name)).unwrap()
-}
-
-fn read(text: impl AsRef<[u8]>) -> Inventory {
-    rendercaps::read(text.as_ref()).unwrap()
-}
 
 /// What conditions and tables rest on.
 fn summary(inventory: &Inventory) -> String {
@@ -48,39 +49,6 @@ fn summary(inventory: &Inventory) -> String {
         )
     });
     format!("{}cut: {}", rows.collect::<String>(), inventory.truncated)
-}
-
-/// The ways in which people save and paste a report.
-fn variants(text: &str) -> Vec<(&'static str, Vec<u8>)> {
-    let each_line = |change: &dyn Fn(&str) -> String| {
-        text.lines().map(|line| change(line) + "\n").collect::<String>().into_bytes()
-    };
-    let utf16 = |encode: fn(u16) -> [u8; 2]| {
-        format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(encode).collect()
-    };
-    let warned = text.lines().enumerate().map(|(number, line)| {
-        format!(
-            "{line}\n{}",
-            if number % 7 == 3 { "MESA: warning: no device\n[WARN] again\n" } else { "" }
-        )
-    });
-    vec![
-        ("CRLF", each_line(&|line| format!("{line}\r"))),
-        ("CR", text.replace('\n', "\r").into()),
-        ("BOM", format!("\u{feff}{text}").into()),
-        ("UTF-16LE", utf16(u16::to_le_bytes)),
-        ("UTF-16BE", utf16(u16::to_be_bytes)),
-        ("tabs as spaces", text.replace('\t', "    ").into()),
-        ("collapsed blanks", each_line(&|line| line.split_whitespace().collect::<Vec<_>>().join(" "))),
-        ("no-break spaces", text.replace("  ", "\u{a0} ").into()),
-        ("quoted", each_line(&|line| format!("> {line}"))),
-        ("quoted twice", each_line(&|line| format!(">> {line}").trim_end().to_owned())),
-        ("indented", each_line(&|line| format!("    {line}"))),
-        ("double-spaced", each_line(&|line| format!("{line}\n"))),
-        ("fenced in an email", format!("From: a@example.com\nSubject: {{help}}\n\nHi,\n```\n$ run it\n{text}\n$ \n```\nThanks: a lot").into()),
-        ("coloured prompt", format!("\x1b[32muser@host\x1b[0m$ run\n\x1b[0m{text}").into()),
-        ("warnings", warned.collect::<String>().into()),
-    ]
 }
 
 #[test]
@@ -174,7 +142,7 @@ fn clinfos_three_forms_agree() {
 }
 
 #[test]
-fn other_lines_keep_their_labels_and_other_backends_are_mentioned() {
+fn other_lines_keep_their_labels_and_unknown_sections_are_mentioned() {
     let machine = Machine::new();
     let devices = |name: &str| machine.json(&["report", "--from", &data(name)])["devices"].take();
     let amd = &devices("foreign/amd-clinfo.txt")[0];
@@ -194,11 +162,12 @@ fn other_lines_keep_their_labels_and_other_backends_are_mentioned() {
     assert_eq!(cuda["properties"]["GPU Max Clock rate"], "1980 MHz (1.98 GHz)");
     assert_eq!(
         column(&devices("foreign/blender.txt"), "name"),
-        ["CPU", "Test GeForce", "Test GeForce", "Test Device"]
+        ["CPU", "Test GeForce", "Test GeForce", "Test Device", "Test Radeon"]
     );
+    let later = text_of("foreign/blender.txt").replace("HIP device", "Future device");
     assert_contains!(
-        machine.run(&["list", "--from", &data("foreign/blender.txt")]).err,
-        "HIP section, which rendercaps does not read. It begins: Test Radeon"
+        read(later).notes[0],
+        "Future section, which rendercaps does not read. It begins: Test Radeon"
     );
 }
 
@@ -209,8 +178,8 @@ fn what_a_report_does_not_say_is_unknown() {
         machine.json(&[&["list", "--all", "--from", &data("foreign/blender.txt")], options].concat())["devices"].take()
     };
     let devices = listed(&[]);
-    assert_eq!(column(&devices, "usable"), ["true"; 4]);
-    assert_eq!(column(&devices, "memory_bytes"), ["null"; 4]);
+    assert_eq!(column(&devices, "usable"), ["true"; 5]);
+    assert_eq!(column(&devices, "memory_bytes"), ["null"; 5]);
     assert_eq!(
         item(&devices, "name", "Test Device")["unverified"],
         json!([
@@ -220,7 +189,7 @@ fn what_a_report_does_not_say_is_unknown() {
     );
     assert_eq!(
         column(&listed(&["--require", "memory>=1KiB"]), "reasons"),
-        [r#"["memory: needs 1 KiB, but it is unknown"]"#; 4]
+        [r#"["memory: needs 1 KiB, but it is unknown"]"#; 5]
     );
     assert_contains!(
         listed(&["--require", "kind!=cpu"]),
@@ -259,7 +228,7 @@ fn a_cut_report_says_so_and_never_gives_a_wrong_value() {
                 && !name.contains("cycles");
             assert!(inventory.truncated || !lost, "{name} {}", cut.len());
         }
-        let half = read(&text.as_bytes()[..text.len() * 2 / 3]);
+        let half = read(&text.as_bytes()[..text.len() * 3 / 4]);
         assert!(half.truncated && !half.devices.is_empty(), "{name}");
     }
 }
@@ -350,9 +319,18 @@ fn a_second_report_in_the_file_is_mentioned() {
         "foreign/amd-clinfo.txt",
         "foreign/device-query.txt",
         "h100/cycles-cuda.txt",
+        "h100/clinfo.json",
         "version-1/report.txt",
+        "version-1/report.md",
+        "foreign/clinfo-list.txt",
+        "foreign/nvidia-smi.txt",
+        "foreign/nvidia-smi-list.txt",
+        "foreign/nvidia-smi-query.txt",
+        "foreign/rocminfo.txt",
+        "foreign/vulkaninfo.txt",
+        "foreign/vulkaninfo-summary.txt",
     ] {
-        let (once, twice) = (read(text_of(name)), read(text_of(name).repeat(2)));
+        let (once, twice) = (read(text_of(name)), read((text_of(name) + "\n").repeat(2)));
         assert_eq!(twice.devices, once.devices, "{name}");
         assert_eq!(
             twice.notes,
@@ -417,7 +395,7 @@ fn every_error_in_a_report_is_kept() {
     assert_eq!(
         messages(
             text_of("corpus/public/device-query-error.txt")
-                + "cudaGetDeviceCount returned 999\n-> unknown error\n"
+                .replace("Result", "cudaGetDeviceCount returned 999\n-> unknown error\nResult")
         ),
         [
             "cudaGetDeviceCount returned 35: CUDA driver version is insufficient for CUDA runtime version",
@@ -436,16 +414,22 @@ fn the_corpus_of_reports_comes_out_right() {
 
 /// `tests/data/README.md` describes a corpus.
 fn check_corpus(corpus: &str) {
-    let expected: Value =
-        fs::read_to_string(format!("{corpus}/expected.json")).unwrap().parse().unwrap();
-    let expected = expected.as_object().unwrap();
+    let mut expected = serde_json::Map::new();
+    for list in ["expected.json", "expected-more.json"] {
+        let text = fs::read_to_string(format!("{corpus}/{list}")).unwrap();
+        expected.append(&mut text.parse().unwrap());
+    }
     assert!(!expected.is_empty(), "{corpus}");
-    for (file, devices) in expected {
+    for (file, devices) in &expected {
         let text = fs::read_to_string(format!("{corpus}/public/{file}")).unwrap();
         let mut variants = variants(&text.replace('\r', ""));
+        if !file.ends_with(".json") {
+            variants.extend(variants_of_lines(&text.replace('\r', "")));
+        }
         variants.push(("as it is", text.into()));
         for (variant, bytes) in variants {
-            let inventory = read(bytes);
+            let inventory = rendercaps::read(&bytes[..])
+                .unwrap_or_else(|error| panic!("{file}, {variant}: {error}"));
             let mut found = Vec::new();
             for device in inventory.devices.iter().filter(|device| device.id != "cpu") {
                 let name = device.properties.text("CL_DEVICE_NAME").unwrap_or(&device.name);

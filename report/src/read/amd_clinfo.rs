@@ -1,10 +1,15 @@
 //! The clinfo that comes with AMD's drivers.
 
-use rendercaps_model::{Backend, Inventory, Origin, PciAddress, Value};
+use rendercaps_model::{Backend, Inventory, Origin, PciAddress};
 
 use super::ReadError;
 use super::builder::{Builder, Owner, count_in, name_for};
+use super::format::{Form, Format, Role, Tool};
+use super::paste::Following;
 use crate::layout::CYCLES_PLATFORM;
+
+pub(super) const FORMAT: Format =
+    Format { tool: |_| Tool::Clinfo, form: Form::Lines, anchors: &["ERROR: clGet"], role, read };
 
 #[rustfmt::skip]
 const DEVICE_LABELS: &[(&str, &str)] = &[
@@ -49,21 +54,64 @@ const DEVICE_LABELS: &[(&str, &str)] = &[
     ("Extensions", "CL_DEVICE_EXTENSIONS"),
 ];
 
-pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
+fn split(line: &str) -> (&str, &str) {
+    let (label, value) = line.split_once(':').unwrap_or((line, ""));
+    (label.trim(), value.trim())
+}
+
+/// The call and the code in `ERROR: clGetDeviceIDs(-1)`, with which the program ends.
+fn failed_call(line: &str) -> Option<(&str, i64)> {
+    let (call, code) = line.trim().strip_prefix("ERROR: ")?.strip_suffix(')')?.split_once('(')?;
+    let is_a_call = call.starts_with("cl") && call.bytes().all(|it| it.is_ascii_alphanumeric());
+    is_a_call.then_some((call, code.parse().ok()?))
+}
+
+fn role(line: &str, following: Following) -> Role {
+    let (label, value) = split(line);
+    let is_a_platforms = |line: &str| name_for(CYCLES_PLATFORM, split(line).0).is_some();
+    match (label, failed_call(line)) {
+        (_, Some(("clGetPlatformIDs", _))) => Role::Entry,
+        (_, Some(_)) => Role::Last,
+        // Miners and Cycles begin their lists with the same words.
+        ("Number of platforms", _) => match count_in(value) {
+            Some(0) => Role::Landmark(1),
+            Some(_) if following.is_empty() => Role::Landmark(1),
+            Some(_) if following.any(3, is_a_platforms) => Role::Landmark(1),
+            _ => Role::Foreign,
+        },
+        ("Platform Name", _) if following.any(1, lists_devices) => Role::Entry,
+        ("Device Type", _) if value.starts_with("CL_DEVICE_TYPE_") => Role::Entry,
+        _ => Role::inner_if(
+            line.contains(':')
+                && (is_a_platforms(line) || name_for(DEVICE_LABELS, label).is_some())
+                || ["Number of devices", "Vendor ID", "Device Topology"].contains(&label),
+        ),
+    }
+}
+
+fn lists_devices(line: &str) -> bool {
+    line.starts_with("Number of devices:") || failed_call(line).is_some()
+}
+
+fn read(text: &str) -> Result<Inventory, ReadError> {
     let mut builder = Builder::new(Origin::AmdClinfo, &[Backend::OpenCl]);
     for line in text.lines() {
-        if builder.continue_wrapped(line) {
-            continue;
+        if let Some((call, code)) = failed_call(line) {
+            if call == "clGetDeviceIDs" {
+                builder.declare_devices("0")?;
+            }
+            builder.add_opencl_failure(call, code)?;
+            return Ok(builder.finish(true));
         }
-        let (label, value) = line.split_once(':').unwrap_or((line, ""));
-        let (label, value) = (label.trim(), value.trim());
+        let (label, value) = split(line);
         let fits_columns = builder.fits_columns(line);
         match (label, name_for(CYCLES_PLATFORM, label), name_for(DEVICE_LABELS, label)) {
-            ("Number of platforms", ..) if builder.declared_platforms.is_some() => break,
-            ("Number of platforms", ..) => builder.declared_platforms = count_in(value),
+            ("Number of platforms", ..) => {
+                builder.declared_platforms = builder.declared_platforms.or(count_in(value));
+            }
             ("Number of devices", ..) => builder.declare_devices(value)?,
             (_, Some(name), _) => builder.set_on_platform(name, value)?,
-            (_, _, Some(name @ "CL_DEVICE_TYPE")) => {
+            (_, _, Some(name @ "CL_DEVICE_TYPE")) if value.starts_with("CL_") => {
                 builder.start_device(Backend::OpenCl)?;
                 builder.set(name, &value.split_whitespace().collect::<Vec<_>>().join("|"));
             }
@@ -73,12 +121,16 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
             (_, _, Some(name)) if builder.has(name) || !fits_columns && !label.contains(' ') => {}
             (_, _, Some(name)) => builder.set(name, value),
             ("Vendor ID", ..) => builder.set("CL_DEVICE_VENDOR_ID", &format!("0x{value}")),
-            ("Device Topology", ..) => topology(value)
-                .into_iter()
-                .for_each(|address| builder.set("CL_DEVICE_TOPOLOGY_AMD", &address.to_string())),
+            ("Device Topology", ..) => {
+                if let Some(address) = topology(value) {
+                    builder.set("CL_DEVICE_TOPOLOGY_AMD", &address.to_string());
+                }
+            }
             // An address in clinfo's own memory.
             ("Platform ID", ..) => {}
-            _ if label.starts_with("Max work items[") => add_item_size(&mut builder, value),
+            _ if label.starts_with("Max work items[") => {
+                builder.append_number("CL_DEVICE_MAX_WORK_ITEM_SIZES", value)
+            }
             _ => builder.keep(line, label, value),
         }
         builder.passed(line, label);
@@ -93,12 +145,4 @@ fn topology(text: &str) -> Option<PciAddress> {
         text.split('#').skip(1).map(|part| part.split([',', ' ', ']']).next()?.parse::<i64>().ok());
     let mut next = || Some(numbers.next()?? as u64);
     Some(PciAddress::new(0, next()?, next()?, next()?))
-}
-
-fn add_item_size(builder: &mut Builder, size: &str) {
-    const SIZES: &str = "CL_DEVICE_MAX_WORK_ITEM_SIZES";
-    match builder.properties().and_then(|properties| properties.get_mut(SIZES)) {
-        Some(Value::List(sizes)) => sizes.extend(size.parse::<u64>().ok().map(Value::from)),
-        _ => builder.set(SIZES, size),
-    }
 }

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use rendercaps_model::backend::find_property;
 use rendercaps_model::property::Type;
 use rendercaps_model::{
-    Backend, Device, Driver, DriverRole, Inventory, Origin, Platform, Properties, Value,
+    Backend, Device, Driver, DriverRole, DriverStatus, Inventory, Origin, Platform, Properties,
+    Value,
 };
 
 use super::ReadError;
@@ -28,8 +29,6 @@ pub(super) struct Builder {
     pub declared_platforms: Option<usize>,
     /// One for each platform whose list of devices has begun.
     pub declared_devices: Vec<usize>,
-    /// The property that a wrapped line continues.
-    wrappable: Option<&'static str>,
     /// The heading of the lines that are indented deeper than it, with its indentation.
     heading: Option<(usize, String)>,
     /// Whether values stand in a column, as they do unless a paste has collapsed the blanks.
@@ -48,7 +47,6 @@ impl Builder {
             owner: Owner::Nobody,
             declared_platforms: None,
             declared_devices: Vec::new(),
-            wrappable: None,
             heading: None,
             in_columns: false,
             held: Vec::new(),
@@ -77,14 +75,37 @@ impl Builder {
 
     /// clinfo lists all platforms first, then names each again above its devices.
     fn drop_repeated_platform(&mut self) {
+        /// More than a machine has. It bounds the work on a forged report.
+        const MOST_LEFT_OUT: usize = 16;
         let platforms = &mut self.inventory.platforms;
         let next = self.declared_devices.len();
-        if let [earlier @ .., last] = &platforms[..]
-            && last.properties.len() == 1
-            && next < earlier.len()
-        {
-            platforms.pop();
+        let [earlier @ .., last] = &platforms[..] else { return };
+        if last.properties.len() != 1 || next >= earlier.len() {
+            return;
         }
+        // People leave out the devices of the platforms that do not concern them.
+        let mut candidates = earlier[next..].iter().take(MOST_LEFT_OUT);
+        let left_out = candidates.position(|it| it.name() == last.name()).unwrap_or(0);
+        self.declared_devices.resize(next + left_out, 0);
+        self.inventory.truncated |= left_out > 0;
+        platforms.pop();
+    }
+
+    /// Records that an OpenCL call failed, for the platform whose devices were being listed or
+    /// else for the loader.
+    pub fn add_opencl_failure(&mut self, call: &str, code: i64) -> Result<(), ReadError> {
+        let position = self.declared_devices.len().saturating_sub(1);
+        let mut driver = Driver::new(Backend::OpenCl, Backend::OpenCl.title());
+        match self.inventory.platforms.get_mut(position) {
+            Some(platform) => {
+                driver.name = platform.name().map_or(driver.name, str::to_owned);
+                platform.driver = Some(driver.name.clone());
+            }
+            None => driver.role = DriverRole::Loader,
+        }
+        driver.end(DriverStatus::Failed, format!("{call}({code})"));
+        (driver.call, driver.code) = (Some(call.to_owned()), Some(code));
+        self.add_driver(driver)
     }
 
     pub fn start_device(&mut self, backend: Backend) -> Result<&mut Device, ReadError> {
@@ -164,6 +185,16 @@ impl Builder {
         self.store(name, text);
     }
 
+    /// Adds a number to a property that is a list of them.
+    pub fn append_number(&mut self, name: &str, text: &str) {
+        match self.properties().and_then(|properties| properties.get_mut(name)) {
+            Some(Value::List(numbers)) => {
+                numbers.extend(text.trim().parse::<u64>().ok().map(Value::from))
+            }
+            _ => self.set(name, text),
+        }
+    }
+
     /// Sets a property if a table has its name, and otherwise holds it.
     pub fn set_or_hold(&mut self, name: &str, text: &str) {
         if find_property(name).is_some() { self.set(name, text) } else { self.hold(name, text) }
@@ -172,7 +203,6 @@ impl Builder {
     /// Sets a property once more of the report follows. Until then, it may be someone's remark
     /// below a report that was cut.
     pub fn hold(&mut self, name: &str, text: &str) {
-        self.wrappable = None;
         if self.owner != Owner::Nobody && self.held.len() <= MOST_PROPERTIES {
             self.held.push((self.owner, name.to_owned(), text.to_owned()));
         }
@@ -189,7 +219,6 @@ impl Builder {
 
     fn store(&mut self, name: &str, text: &str) {
         let (text, row) = (text.trim(), find_property(name));
-        self.wrappable = row.filter(|row| row.is_set() && row.ty == Type::Text).map(|row| row.name);
         let is_ours = self.inventory.origin == Origin::Rendercaps;
         let Some((properties, failed)) = self.lists() else { return };
         // One past the limit is enough for the report to be refused.
@@ -227,7 +256,6 @@ impl Builder {
             Some((outer, heading)) if indentation > *outer => format!("{heading} / {label}"),
             _ => label,
         };
-        self.wrappable = None;
         if indentation > 0
             && self.fits_columns(line)
             && !text.trim().is_empty()
@@ -259,23 +287,6 @@ impl Builder {
         {
             self.heading = Some((indentation, label.trim().replace(": ", " ")));
         }
-    }
-
-    /// Adds `line` to the list of extensions above it, if it is a part that a mailer wrapped.
-    pub fn continue_wrapped(&mut self, line: &str) -> bool {
-        let line = line.trim();
-        let only_extensions = !line.is_empty()
-            && line
-                .split_whitespace()
-                .all(|word| word.starts_with("cl_") || word.starts_with("cles_"));
-        let Some(name) = self.wrappable.filter(|_| only_extensions) else { return false };
-        if let Some(Value::Text(listed)) =
-            self.properties().and_then(|properties| properties.get_mut(name))
-        {
-            let separator = if listed.is_empty() { "" } else { " " };
-            listed.to_mut().extend([separator, line]);
-        }
-        true
     }
 
     /// Whether there are as many OpenCL platforms and devices as the report declared, and the
@@ -338,6 +349,16 @@ fn has_gap(line: &str) -> bool {
 
 pub(super) fn count_in(text: &str) -> Option<usize> {
     Type::Number(8).parse(text)?.as_number()?.try_into().ok()
+}
+
+/// The number between `before` and `after` at the start of `line`, and the rest of the line.
+pub(super) fn after_number<'a>(
+    line: &'a str,
+    before: &str,
+    after: &str,
+) -> Option<(usize, &'a str)> {
+    let (number, rest) = line.strip_prefix(before)?.split_once(after)?;
+    Some((number.parse().ok()?, rest))
 }
 
 /// The error in our `<query failed: …>` or in clinfo's `<function:line: get NAME : error -30>`.

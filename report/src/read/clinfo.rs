@@ -6,6 +6,16 @@ use rendercaps_model::{Backend, Inventory, Origin, PciAddress, Value};
 
 use super::ReadError;
 use super::builder::{Builder, Owner, count_in, name_for, numbers_in};
+use super::format::{Form, Format, Role, Tool};
+use super::paste::Following;
+
+pub(super) const FORMAT: Format = Format {
+    tool: |_| Tool::Clinfo,
+    form: Form::Lines,
+    anchors: &["Number of platforms"],
+    role,
+    read,
+};
 
 #[rustfmt::skip]
 const LABELS: &[(&str, &str)] = &[
@@ -93,6 +103,7 @@ const LABELS: &[(&str, &str)] = &[
 ];
 const PLATFORMS: &str = "#PLATFORMS";
 const DEVICES: &str = "#DEVICES";
+const TAIL: &str = "NULL platform";
 
 /// Lines that hold one number for each of several properties.
 const SPREAD: &[&[&str]] = &[
@@ -101,22 +112,36 @@ const SPREAD: &[&[&str]] = &[
     &["CL_DEVICE_IMAGE3D_MAX_WIDTH", "CL_DEVICE_IMAGE3D_MAX_HEIGHT", "CL_DEVICE_IMAGE3D_MAX_DEPTH"],
 ];
 
-pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
+fn role(line: &str, _: Following) -> Role {
+    let (label, name, value) = split(line);
+    let has_its_gap = line[label.len()..].starts_with("  ");
+    match name {
+        Some(PLATFORMS) if count_in(value).is_some() => Role::Landmark(1),
+        Some(PLATFORMS) => Role::Foreign,
+        Some("CL_PLATFORM_NAME" | "CL_DEVICE_NAME") if has_its_gap => Role::Entry,
+        Some("CL_ICDL_OCL_VERSION") => Role::Last,
+        Some(_) => Role::Inner,
+        None => Role::inner_if(
+            line.starts_with(TAIL) || line.starts_with("cl_") && name_and_version(line).is_some(),
+        ),
+    }
+}
+
+fn read(text: &str) -> Result<Inventory, ReadError> {
     let mut builder = Builder::new(Origin::Clinfo, &[Backend::OpenCl]);
     // After the devices clinfo tries some calls, and names platforms and devices again.
     let (mut in_tail, mut offline) = (false, false);
     let mut open_list = None;
     for mut line in text.lines() {
-        if let (_, Some(PLATFORMS), rest) = split(line) {
-            if builder.declared_platforms.is_some() {
-                break;
-            }
+        if let (_, Some(PLATFORMS), rest) = split(line)
+            && builder.declared_platforms.is_none()
+        {
             builder.declared_platforms = count_in(rest);
             // A forum may have joined the next line to this one.
             line = rest.trim_start_matches(|c: char| c.is_ascii_digit());
         }
         let (label, name, value) = split(line);
-        in_tail |= label.starts_with("NULL platform");
+        in_tail |= label.starts_with(TAIL);
         offline = label.starts_with("Number of offline devices")
             || offline && name != Some("CL_PLATFORM_NAME");
         match name {
@@ -125,7 +150,16 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
                 builder.set(name, value);
             }
             _ if in_tail || offline || label.is_empty() => continue,
-            Some(DEVICES) => builder.declare_devices(value)?,
+            Some(PLATFORMS) => continue,
+            Some(DEVICES) => match error_code_in(value) {
+                Some(code) => {
+                    builder.declare_devices("0")?;
+                    builder.add_opencl_failure("clGetDeviceIDs", code)?;
+                }
+                None => builder.declare_devices(value)?,
+            },
+            // A sentence that begins with a label.
+            Some(_) if line.starts_with(label) && !builder.fits_columns(line) => continue,
             Some(name) => {
                 if name == "CL_DEVICE_NAME" {
                     builder.start_device(Backend::OpenCl)?;
@@ -141,7 +175,6 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
                     None => {}
                 }
             }
-            None if builder.continue_wrapped(line) => continue,
             None => match open_list.filter(|_| name_and_version(line).is_some()) {
                 Some(list) => add_item(&mut builder, list, line),
                 None => builder.keep(line, label, value),
@@ -152,6 +185,11 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
     let whole = builder.is_whole("CL_DEVICE_EXTENSIONS")
         && (in_tail || builder.inventory.devices.is_empty());
     Ok(builder.finish(whole))
+}
+
+/// The code in `<function:line: number of devices : error -5>`.
+fn error_code_in(value: &str) -> Option<i64> {
+    value.strip_suffix('>')?.rsplit_once(": error ")?.1.parse().ok()
 }
 
 /// Whether clinfo may leave this member out of a set: a flag that it has no name for, or that it

@@ -1,17 +1,13 @@
-//! `clinfo --json`. Its objects repeat keys, so they are read as lists of pairs.
-
-use std::borrow::Cow;
-use std::marker::PhantomData;
+//! `clinfo --json`.
 
 use rendercaps_model::backend::find_property;
 use rendercaps_model::property::Type;
 use rendercaps_model::{Backend, Inventory, Origin, Value};
 use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
 
 use super::ReadError;
 use super::builder::{Builder, Owner, numbers_in};
+use super::json_pairs::{Pairs, Text};
 
 #[derive(Deserialize)]
 struct Document<'a> {
@@ -27,31 +23,6 @@ struct Document<'a> {
 struct Devices<'a> {
     #[serde(borrow, default)]
     online: Vec<Pairs<'a>>,
-}
-
-/// A string that is borrowed unless it has escapes.
-#[derive(Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-
-struct Pairs<'a>(Vec<(Text<'a>, &'a RawValue)>);
-
-impl<'de: 'a, 'a> Deserialize<'de> for Pairs<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct PairVisitor<'a>(PhantomData<&'a ()>);
-        impl<'de: 'a, 'a> Visitor<'de> for PairVisitor<'a> {
-            type Value = Pairs<'a>;
-
-            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.write_str("an object of properties")
-            }
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Pairs<'a>, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose())
-                    .collect::<Result<_, _>>()
-                    .map(Pairs)
-            }
-        }
-        deserializer.deserialize_map(PairVisitor(PhantomData))
-    }
 }
 
 /// The outer error is the JSON's, and may be cured by salvaging.
@@ -72,7 +43,9 @@ fn build(document: Document) -> Result<Inventory, ReadError> {
         }
     }
     builder.owner = Owner::Loader(Backend::OpenCl);
-    document.icd_loader.into_iter().for_each(|loader| set_all(&mut builder, loader));
+    if let Some(loader) = document.icd_loader {
+        set_all(&mut builder, loader);
+    }
     Ok(builder.finish(true))
 }
 

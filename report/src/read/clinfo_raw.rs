@@ -5,6 +5,11 @@ use rendercaps_model::{Backend, Inventory, Origin};
 
 use super::ReadError;
 use super::builder::{Builder, Owner, count_in};
+use super::format::{Form, Format, Role, Tool};
+use super::paste::Following;
+
+pub(super) const FORMAT: Format =
+    Format { tool: |_| Tool::Clinfo, form: Form::Lines, anchors: &["#PLATFORMS"], role, read };
 
 /// The prefix in brackets, the name and the value.
 fn split(line: &str) -> Option<(&str, &str, &str)> {
@@ -17,24 +22,27 @@ fn split(line: &str) -> Option<(&str, &str, &str)> {
     is_name.then_some((prefix, name, value.trim()))
 }
 
-pub(super) fn is_line(line: &str) -> bool {
-    split(line).is_some_and(|(prefix, name, value)| {
-        (name == "CL_PLATFORM_NAME" || name == "CL_DEVICE_NAME" && prefix.contains('/'))
-            && !value.is_empty()
-    })
+fn role(line: &str, _: Following) -> Role {
+    match split(line) {
+        Some((_, "#PLATFORMS", count)) if count_in(count).is_some() => Role::Landmark(1),
+        Some((_, "CL_PLATFORM_NAME", value)) if !value.is_empty() => Role::Entry,
+        Some((prefix, "CL_DEVICE_NAME", _)) if prefix.contains('/') => Role::Entry,
+        Some((prefix, name, _)) => Role::inner_if(
+            !prefix.is_empty() || name == "#DEVICES" || find_property(name).is_some(),
+        ),
+        None => Role::Foreign,
+    }
 }
 
-pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
+fn read(text: &str) -> Result<Inventory, ReadError> {
     let mut builder = Builder::new(Origin::ClinfoRaw, &[Backend::OpenCl]);
     let mut in_devices = false;
     for line in text.lines() {
         let Some((prefix, name, value)) = split(line) else {
-            builder.continue_wrapped(line);
             continue;
         };
         in_devices |= prefix.contains('/');
         match name {
-            "#PLATFORMS" if builder.declared_platforms.is_some() => break,
             "#PLATFORMS" => builder.declared_platforms = count_in(value),
             "#DEVICES" => builder.declare_devices(value)?,
             // AMD's offline devices, which have negative numbers, are compiler targets.
@@ -55,9 +63,7 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
     }
     // Some versions print no count of platforms in this form.
     builder.declared_platforms.get_or_insert(1);
-    let ends_well = text.ends_with('\n')
-        || builder.owner != Owner::Device
-        || text.lines().next_back().and_then(split).is_none();
+    let ends_well = text.ends_with('\n') || builder.owner != Owner::Device;
     let whole = builder.is_whole("CL_DEVICE_EXTENSIONS") && ends_well;
     Ok(builder.finish(whole))
 }

@@ -1,19 +1,36 @@
 //! Blender's `system-info.txt`, or its Cycles section alone.
 
 use rendercaps_model::backend::find_property;
-use rendercaps_model::{Backend, Driver, DriverStatus, Inventory, Origin, Version};
+use rendercaps_model::text::printable;
+use rendercaps_model::{Backend, Driver, DriverStatus, Inventory, Kind, Origin, Version};
 
 use super::ReadError;
-use super::builder::{Builder, Owner};
+use super::builder::{Builder, Owner, count_in, name_for};
 use super::cycles_lines::{self, Line};
+use super::cycles_oneapi;
+use super::format::{Form, Format, Role, Tool};
 use super::limits::check_counts;
-use crate::layout::CUDA_ATTRIBUTE;
+use super::paste::Following;
+use crate::layout::{CYCLES_DEVICE, CYCLES_PLATFORM, is_attribute};
+
+pub(super) const FORMAT: Format = Format {
+    tool: |_| Tool::Blender,
+    form: Form::Lines,
+    anchors: &["= Blender ", "CPU device capabilities:"],
+    role,
+    read,
+};
+
+/// The heading of the part that follows Cycles'.
+const NEXT_PART: &str = "Enabled add-ons";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
     /// Blender's own parts, and whatever else surrounds the report.
     Outside,
     Backend(Backend),
+    /// rendercaps does not probe it, so it is a backend only by its name.
+    Metal,
     /// One that is not read, before its first line. It holds its heading's indentation.
     Unread(usize),
     Skipped,
@@ -26,23 +43,55 @@ struct Reader<'a> {
     ended: bool,
     /// Whether the current section has said all that it must.
     answered: bool,
-    /// The line that names the next CUDA device, if an attribute follows it.
+    /// The line that names the next device, if an attribute follows it.
     name: Option<Line<'a>>,
+    /// The name of the section's first attribute, which begins each of its devices.
+    first_attribute: Option<&'a str>,
+    /// How many of the devices that the Metal section declared are still to come.
+    metal_devices_left: usize,
+    /// What Blender's part about the GPU gives as `version`, such as `4.6.0 NVIDIA 566.36`.
+    graphics_version: Option<&'a str>,
 }
 
-pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
+fn role(text: &str, following: Following) -> Role {
+    let line = Line::new(text);
+    let is_a_platform = |text: &str| {
+        text.strip_prefix("Platform #").is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    match line.label {
+        _ if text.starts_with("= Blender ") && text.contains("System Information") => {
+            Role::Landmark(1)
+        }
+        _ if line.is_cpu_heading() => Role::Landmark(2),
+        _ if line.heading().is_some() => Role::Entry,
+        "Number of platforms" if following.any(3, is_a_platform) => Role::Entry,
+        // AMD's clinfo begins with the same words.
+        "Number of platforms" => Role::inner_if(following.is_empty() || line.value == "0"),
+        "Number of devices" | "Device" | "platform" => Role::Inner,
+        label if label.starts_with(NEXT_PART) => Role::Last,
+        label => Role::inner_if(
+            is_a_platform(label)
+                || attribute_in(line).is_some()
+                || line.is_error()
+                || line.says_none_found()
+                || find_property(label).is_some()
+                || name_for(CYCLES_PLATFORM, label).or(name_for(CYCLES_DEVICE, label)).is_some(),
+        ),
+    }
+}
+
+fn read(text: &str) -> Result<Inventory, ReadError> {
     let mut reader = Reader {
         builder: Builder::new(Origin::Cycles, &[]),
         section: Section::Outside,
         ended: false,
         answered: false,
         name: None,
+        first_attribute: None,
+        metal_devices_left: 0,
+        graphics_version: None,
     };
     for line in text.lines().filter(|line| !line.trim().is_empty()).map(Line::new) {
-        let has_cpu = reader.builder.inventory.backends.contains(&Backend::Cpu);
-        if reader.ended || has_cpu && line.is_cpu_heading() {
-            break;
-        }
         reader.take(line)?;
     }
     Ok(reader.finish())
@@ -57,8 +106,11 @@ impl<'a> Reader<'a> {
             self.enter("OpenCL", "", line)?;
         }
         match self.section {
-            Section::Outside => about_blender(&mut self.builder.inventory, line),
-            _ if line.label.starts_with("Enabled add-ons") => self.ended = true,
+            Section::Outside => {
+                about_blender(&mut self.builder.inventory, line);
+                self.graphics_version = graphics_version(line).or(self.graphics_version);
+            }
+            _ if line.label.starts_with(NEXT_PART) => self.ended = true,
             Section::Unread(heading_indentation) => {
                 self.quote_first_line(line, heading_indentation)
             }
@@ -71,7 +123,8 @@ impl<'a> Reader<'a> {
                 self.builder.declared_platforms.get_or_insert(0);
             }
             Section::Backend(Backend::OpenCl) => self.take_opencl(line)?,
-            Section::Backend(_) => self.take_cuda(line)?,
+            Section::Backend(backend) => self.take_attribute(backend, line)?,
+            Section::Metal => self.take_metal(line)?,
         }
         Ok(())
     }
@@ -79,10 +132,15 @@ impl<'a> Reader<'a> {
     fn enter(&mut self, title: &str, rest: &str, line: Line) -> Result<(), ReadError> {
         self.builder.confirm_held();
         self.builder.owner = Owner::Nobody;
-        self.name = None;
-        let backend = Backend::from_name(title);
+        (self.name, self.first_attribute) = (None, None);
+        let backend =
+            if title == "oneAPI" { Some(Backend::LevelZero) } else { Backend::from_name(title) };
         self.answered = backend == Some(Backend::Cpu);
-        if let Some(backend @ (Backend::Cpu | Backend::OpenCl | Backend::Cuda)) = backend {
+        if title == "Metal" {
+            self.section = Section::Metal;
+            return cycles_lines::enter(&mut self.builder, Backend::from_title(title), rest);
+        }
+        if let Some(backend) = backend.filter(|&backend| backend != Backend::Vulkan) {
             self.section = Section::Backend(backend);
             return cycles_lines::enter(&mut self.builder, backend, rest);
         }
@@ -115,10 +173,8 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn take_cuda(&mut self, line: Line<'a>) -> Result<(), ReadError> {
-        let attribute = line.label.split_once(char::is_whitespace);
-        let Some((name, number)) = attribute.filter(|(name, _)| name.starts_with(CUDA_ATTRIBUTE))
-        else {
+    fn take_attribute(&mut self, backend: Backend, line: Line<'a>) -> Result<(), ReadError> {
+        let Some((name, value)) = attribute_in(line) else {
             if line.is_a_better_name_than(self.name) {
                 self.name = Some(line);
             }
@@ -126,16 +182,76 @@ impl<'a> Reader<'a> {
         };
         // Cycles marks no device's end: an attribute that comes again belongs to the next.
         let is_alias = find_property(name).is_some_and(|row| row.name != name);
-        if self.builder.owner != Owner::Device || !is_alias && self.builder.has(name) {
-            self.builder.start_device(Backend::Cuda)?;
+        let comes_again = self.first_attribute == Some(name) || !is_alias && self.builder.has(name);
+        if self.builder.owner != Owner::Device || comes_again {
+            self.builder.start_device(backend)?;
+            self.first_attribute = Some(name);
+            let name_property = match backend {
+                Backend::Hip => "hipDeviceProp_t.name",
+                Backend::LevelZero => "ze_device_properties_t.name",
+                _ => "CU_DEVICE_NAME",
+            };
             if let Some(name) = self.name {
-                self.builder.set("CU_DEVICE_NAME", name.original);
+                self.builder.set(name_property, name.original);
             }
         }
         self.name = None;
-        self.answered = name.ends_with("_MULTI_GPU_BOARD_GROUP_ID");
-        self.builder.set(name, number);
+        if cycles_oneapi::is_query(name) {
+            self.answered = cycles_oneapi::is_among_the_last(name);
+            cycles_oneapi::set(&mut self.builder, name, value);
+        } else {
+            self.answered =
+                name.ends_with("_MULTI_GPU_BOARD_GROUP_ID") || name.ends_with("IsMultiGpuBoard");
+            self.builder.set(name, value);
+        }
         Ok(())
+    }
+
+    /// The section has a count, and then only a name for each device.
+    fn take_metal(&mut self, line: Line) -> Result<(), ReadError> {
+        if line.label == "Number of devices" {
+            self.metal_devices_left = count_in(line.value).unwrap_or(0);
+        } else if line.label == "Device" && self.metal_devices_left > 0 {
+            self.metal_devices_left -= 1;
+            self.answered = self.metal_devices_left == 0;
+            let device = self.builder.start_device(Backend::from_title("Metal"))?;
+            (device.name, device.kind) = (printable(line.value).into_owned(), Kind::Gpu);
+            let maker = ["Apple", "AMD", "Intel"].into_iter().find(|it| line.value.starts_with(it));
+            device.vendor = maker.map(str::to_owned);
+        } else if line.says_none_found() {
+            self.answered = true;
+        }
+        Ok(())
+    }
+
+    /// Adds what the report says of each device outside its own lines.
+    fn complete_devices(&mut self) {
+        let inventory = &mut self.builder.inventory;
+        let count = inventory.devices.len();
+        inventory.devices.retain(|device| !cycles_oneapi::is_another_apis(device));
+        if inventory.devices.len() < count {
+            let note = "The oneAPI devices that are not Level Zero's were skipped.";
+            inventory.notes.push(note.to_owned());
+        }
+        let version_after = |words: &str| {
+            let version = self.graphics_version?.split_once(words)?.1.split(' ').next()?;
+            (version.len() < 32 && count_in(version).is_some()).then(|| version.to_owned())
+        };
+        for device in &mut inventory.devices {
+            let (name, version) = match device.backend {
+                Backend::Cuda => ("CUDA_DRIVER_VERSION", version_after("NVIDIA ")),
+                // On Windows HIP comes with the display driver, but has a version of its own.
+                Backend::Hip => ("Display driver version", version_after("Profile Context ")),
+                Backend::LevelZero => {
+                    cycles_oneapi::derive_flags(device);
+                    ("Display driver version", version_after(" - Build "))
+                }
+                _ => continue,
+            };
+            if let Some(version) = version {
+                device.properties.set(name, version);
+            }
+        }
     }
 
     fn finish(mut self) -> Inventory {
@@ -150,6 +266,7 @@ impl<'a> Reader<'a> {
             _ => self.answered,
         };
 
+        self.complete_devices();
         let inventory = &mut self.builder.inventory;
         // Cycles leaves out a backend whose library is missing, and has had no OpenCL since 3.0.
         if whole && inventory.backends.contains(&Backend::Cpu) {
@@ -164,6 +281,18 @@ impl<'a> Reader<'a> {
         self.builder.link_drivers();
         self.builder.finish(whole)
     }
+}
+
+/// The name and the value in a line of a device of CUDA, HIP or oneAPI.
+fn attribute_in(line: Line<'_>) -> Option<(&str, &str)> {
+    let (name, value) = line.original.trim().split_once(char::is_whitespace)?;
+    (is_attribute(name) || cycles_oneapi::is_query(name)).then_some((name, value))
+}
+
+/// Blender quotes the graphics driver's version, and neither its own nor Python's.
+fn graphics_version(line: Line<'_>) -> Option<&str> {
+    let value = line.original.trim().strip_prefix("version:")?.trim_start();
+    value.trim_start_matches('b').strip_prefix('\'')?.strip_suffix('\'')
 }
 
 fn about_blender(inventory: &mut Inventory, Line { label, value, .. }: Line) {

@@ -107,7 +107,6 @@ pub(super) fn take_opencl(builder: &mut Builder, line: Line) -> Result<bool, Rea
             builder.start_device(Backend::OpenCl)?;
         }
         _ if label.starts_with("Platform #") => builder.start_platform()?,
-        _ if builder.continue_wrapped(original) => {}
         _ => match name_for(CYCLES_PLATFORM, label).or(name_for(CYCLES_DEVICE, label)) {
             // Without its colon, a label is the start of a line that was cut.
             Some(_) if !original.contains(':') => {}

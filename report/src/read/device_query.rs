@@ -3,8 +3,25 @@
 use rendercaps_model::{Backend, Driver, DriverStatus, Inventory, Origin, Value};
 
 use super::ReadError;
-use super::builder::{Builder, Owner, count_in, numbers_in};
+use super::builder::{Builder, Owner, after_number, count_in, numbers_in};
+use super::format::{Form, Format, Role, Tool};
+use super::paste::Following;
 use crate::layout::CUDA_ATTRIBUTE;
+
+pub(super) const FORMAT: Format = Format {
+    tool: |_| Tool::DeviceQuery,
+    form: Form::Lines,
+    anchors: &[BANNER, "cudaGetDeviceCount returned"],
+    role,
+    read,
+};
+
+const BANNER: &str = "CUDA Device Query";
+const SUMMARY: &str = "deviceQuery, CUDA Driver";
+const RESULTS: [&str; 4] = ["Result = ", "PASSED", "Test PASSED", "TEST PASSED"];
+/// The starts of a device's lines that are not among the attributes.
+const OTHER_LINES: [&str; 4] =
+    ["CUDA Driver Version", "Total amount of global memory:", "Compute mode:", "Peer access from"];
 
 /// Labels, and the attributes that the numbers or the yes or no after them stand for.
 #[rustfmt::skip]
@@ -51,47 +68,78 @@ const COMPUTE_MODE: &str = "CU_DEVICE_ATTRIBUTE_COMPUTE_MODE";
 /// `cudaErrorNoDevice`, before and since CUDA 10.1.
 const NO_DEVICE: [usize; 2] = [38, 100];
 
-/// The name in `Device 0: "GeForce GTX 1080"`.
-pub(super) fn device_name(line: &str) -> Option<&str> {
-    let (index, name) = line.strip_prefix("Device ")?.split_once(':')?;
-    index.parse::<u32>().ok().and(name.trim().strip_prefix('"')?.strip_suffix('"'))
+/// The number and the name in `Device 0: "GeForce GTX 1080"`.
+fn device(line: &str) -> Option<(usize, &str)> {
+    let (number, name) = after_number(line, "Device ", ":")?;
+    Some((number, name.trim().strip_prefix('"')?.strip_suffix('"')?))
 }
 
-pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
+/// The call and the code in `cudaGetDeviceCount returned 35`.
+fn failed_call(line: &str) -> Option<(&'static str, usize)> {
+    let (call, code) = line.split_once(" returned ")?;
+    let call = ["cudaGetDeviceCount", "cuInit(0)"].into_iter().find(|known| *known == call)?;
+    Some((call, code.parse().ok()?))
+}
+
+/// The number in `Detected 1 CUDA Capable device(s)` and its older forms.
+fn device_count(line: &str) -> Option<usize> {
+    if !["Detected ", "Found ", "There "].iter().any(|start| line.starts_with(start)) {
+        return None;
+    }
+    let lower = line.to_lowercase();
+    let endings = ["cuda capable device(s)", "supporting cuda", "that support cuda"];
+    let is_a_count = endings.iter().any(|end| lower.trim_end_matches('.').ends_with(end));
+    is_a_count.then(|| numbers_in(line).next().and_then(count_in).unwrap_or(0))
+}
+
+fn is_a_devices(line: &str) -> bool {
+    let label = line.split_once(':').map_or("", |(label, _)| label);
+    OTHER_LINES.iter().any(|start| line.starts_with(start))
+        || line.starts_with('(') && line.contains(") Multiprocessors")
+        || line.starts_with("< ")
+        || ATTRIBUTES.iter().any(|(known, _)| known.eq_ignore_ascii_case(label))
+}
+
+fn role(line: &str, following: Following) -> Role {
+    match device(line) {
+        // Many programs print such a line, and then labels of their own.
+        Some(_) if !following.any(3, is_a_devices) => Role::Inner,
+        Some((0, _)) => Role::Landmark(3),
+        Some(_) => Role::Entry,
+        None if line.starts_with(BANNER) => Role::Landmark(1),
+        None if device_count(line).is_some() => Role::Landmark(2),
+        None if failed_call(line).is_some() => Role::Entry,
+        None if RESULTS.iter().any(|result| line.starts_with(result)) => Role::Last,
+        None => Role::inner_if(
+            is_a_devices(line) || line.starts_with(SUMMARY) || line.starts_with("-> "),
+        ),
+    }
+}
+
+fn read(text: &str) -> Result<Inventory, ReadError> {
     let mut builder = Builder::new(Origin::DeviceQuery, &[Backend::Cuda]);
     let (mut declared, mut ended) = (None, false);
     // The line after an error code says what it means.
     let mut awaits_meaning = false;
-    for (position, original) in text.lines().enumerate() {
+    for original in text.lines() {
         let line = original.split_whitespace().collect::<Vec<_>>().join(" ");
         if line.is_empty() {
             continue;
         }
         let follows_code = std::mem::take(&mut awaits_meaning);
-        let lower = line.to_lowercase();
-        if line.starts_with("CUDA Device Query") && position > 0 {
-            break;
-        } else if let Some(name) = device_name(original.trim()) {
+        if let Some((_, name)) = device(original.trim()) {
             builder.start_device(Backend::Cuda)?;
             builder.set("CU_DEVICE_NAME", name);
-        } else if let Some(code) =
-            line.strip_prefix("cudaGetDeviceCount returned ").and_then(count_in)
-        {
-            builder.add_driver(driver_that_returned(code))?;
+        } else if let Some((call, code)) = failed_call(&line) {
+            builder.add_driver(driver_that_returned(call, code))?;
             (ended, awaits_meaning) = (true, true);
         } else if let Some(meaning) = line.strip_prefix("-> ") {
             if follows_code && let Some(driver) = builder.inventory.drivers.last_mut() {
                 driver.message.extend([": ", meaning]);
             }
-        } else if lower.contains("cuda capable device")
-            || lower.contains("supporting cuda")
-            || lower.contains("that support cuda")
-        {
-            declared = Some(numbers_in(&line).next().and_then(count_in).unwrap_or(0));
-        } else if ["deviceQuery, CUDA Driver", "Result = ", "PASSED", "Test PASSED"]
-            .iter()
-            .any(|end| line.starts_with(end))
-        {
+        } else if let Some(count) = device_count(&line) {
+            declared = Some(count);
+        } else if line.starts_with(SUMMARY) || RESULTS.iter().any(|end| line.starts_with(end)) {
             builder.confirm_held();
             (ended, builder.owner) = (true, Owner::Nobody);
         } else if line.starts_with("Peer access from") {
@@ -113,10 +161,11 @@ pub(super) fn read(text: &str) -> Result<Inventory, ReadError> {
     Ok(builder.finish(whole))
 }
 
-fn driver_that_returned(code: usize) -> Driver {
+fn driver_that_returned(call: &str, code: usize) -> Driver {
     let mut driver = Driver::new(Backend::Cuda, "CUDA");
     driver.code = code.try_into().ok();
-    driver.message = format!("cudaGetDeviceCount returned {code}");
+    driver.call = Some(call.trim_end_matches("(0)").to_owned());
+    driver.message = format!("{call} returned {code}");
     driver.status = if NO_DEVICE.contains(&code) { DriverStatus::Ok } else { DriverStatus::Failed };
     driver
 }

@@ -1,0 +1,47 @@
+//! `clinfo -l`, which names the platforms and their devices.
+
+use rendercaps_model::{Backend, Inventory, Origin};
+
+use super::ReadError;
+use super::builder::{Builder, after_number};
+use super::format::{Form, Format, Role, Tool};
+use super::paste::Following;
+
+pub(super) const FORMAT: Format =
+    Format { tool: |_| Tool::Clinfo, form: Form::Names, anchors: &["Platform #0: "], role, read };
+
+/// The number and the name in `Platform #0: Clover`.
+fn platform(line: &str) -> Option<(usize, &str)> {
+    after_number(line, "Platform #", ": ")
+}
+
+/// The name in `+-- Device #0: NAME`. The last device's branch begins with a backtick.
+fn device(line: &str) -> Option<&str> {
+    let rest = line.trim_start_matches(['+', '±', '`']).strip_prefix(['-', '–'])?;
+    Some(after_number(rest.trim_start_matches(['-', ' ']), "Device #", ": ")?.1)
+}
+
+fn role(line: &str, following: Following) -> Role {
+    // Other programs number platforms alike, but draw no tree.
+    let goes_on = |next: &str| device(next).is_some() || platform(next).is_some();
+    match platform(line) {
+        Some((0, _)) if following.is_empty() || following.any(3, goes_on) => Role::Landmark(1),
+        Some(_) => Role::Inner,
+        None => Role::inner_if(device(line).is_some()),
+    }
+}
+
+fn read(text: &str) -> Result<Inventory, ReadError> {
+    let mut builder = Builder::new(Origin::Clinfo, &[Backend::OpenCl]);
+    for line in text.lines().map(str::trim) {
+        if let Some((_, name)) = platform(line) {
+            builder.start_platform()?;
+            builder.set("CL_PLATFORM_NAME", name);
+            builder.declared_devices.push(0);
+        } else if let Some(name) = device(line) {
+            builder.start_device(Backend::OpenCl)?;
+            builder.set("CL_DEVICE_NAME", name);
+        }
+    }
+    Ok(builder.finish(true))
+}

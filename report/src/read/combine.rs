@@ -1,0 +1,133 @@
+//! Makes one machine of the reports of several tools.
+
+use rendercaps_model::{Backend, Device, Inventory, Origin};
+
+use super::format::Tool;
+
+/// More devices of one API than this are not matched up. It bounds the work on a forged paste.
+const MOST_MATCHED: usize = 256;
+
+/// Whether it is only a report's heading.
+pub(super) fn says_nothing(inventory: &Inventory) -> bool {
+    inventory.truncated
+        && inventory.devices.is_empty()
+        && inventory.drivers.is_empty()
+        && inventory.platforms.is_empty()
+}
+
+/// `parts` are in the order of their tools.
+pub(super) fn one_machine(mut parts: Vec<(Tool, Inventory)>) -> Option<Inventory> {
+    if parts.iter().any(|(_, part)| !says_nothing(part)) {
+        parts.retain(|(_, part)| !says_nothing(part));
+    }
+    let mut parts = parts.into_iter();
+    let (first_tool, mut machine) = parts.next()?;
+    let is_ours = first_tool == Tool::Rendercaps;
+    let mut collectors = vec![collector(&machine)];
+    let mut has_grown = false;
+    for (tool, mut part) in parts {
+        machine.notes.append(&mut part.notes);
+        let mut kept = Vec::new();
+        for backend in part.backends.clone() {
+            // Our report has asked the API itself, and its ids and verdicts must hold.
+            let is_known = machine.backends.contains(&backend);
+            if !is_known || !is_ours && merge_devices(&mut machine, &mut part, backend) {
+                kept.push(backend);
+            } else if backend.needs_driver() {
+                machine.notes.push(format!(
+                    "The file holds more than one report on {}. {}'s was not read.",
+                    backend.title(),
+                    tool.name()
+                ));
+            }
+        }
+        if !kept.is_empty() {
+            part.keep_backends(&kept);
+            collectors.push(collector(&part));
+            add(&mut machine, part);
+            has_grown = true;
+        }
+    }
+    collectors.dedup();
+    if collectors.len() > 1 {
+        machine.origin = Origin::Several;
+        machine.origin_version = Some(collectors.join(", "));
+    }
+    if has_grown && !is_ours {
+        machine.summarize();
+    }
+    Some(machine)
+}
+
+fn collector(inventory: &Inventory) -> String {
+    match &inventory.origin_version {
+        Some(version) => format!("{} {version}", inventory.origin),
+        None => inventory.origin.to_string(),
+    }
+}
+
+fn add(machine: &mut Inventory, mut part: Inventory) {
+    machine.truncated |= part.truncated;
+    machine.backends.append(&mut part.backends);
+    machine.backends.sort();
+    machine.backends.dedup();
+    let (system, other) = (&mut machine.system, std::mem::take(&mut part.system));
+    system.os = system.os.take().or(other.os);
+    system.os_version = system.os_version.take().or(other.os_version);
+    system.wsl = system.wsl.or(other.wsl);
+    machine.absorb(part);
+}
+
+/// Where two tools describe one API: gives each device of `machine` the facts that only `part` has,
+/// and leaves in `part` only the further devices. False if the two lists cannot be matched up.
+fn merge_devices(machine: &mut Inventory, part: &mut Inventory, backend: Backend) -> bool {
+    let positions = |inventory: &Inventory| -> Vec<usize> {
+        (0..inventory.devices.len())
+            .filter(|&it| inventory.devices[it].backend == backend)
+            .collect()
+    };
+    let (mut unmatched, others) = (positions(machine), positions(part));
+    let has_platforms = part.platforms.iter().any(|platform| platform.backend == backend);
+    if has_platforms || unmatched.len().max(others.len()) > MOST_MATCHED {
+        return false;
+    }
+    let mut pairs = Vec::new();
+    for &other in &others {
+        let fits = |&own: &usize| may_be_the_same(&machine.devices[own], &part.devices[other]);
+        if let Some(place) = unmatched.iter().position(fits) {
+            pairs.push((unmatched.remove(place), other));
+        }
+    }
+    // Each has a device that the other lacks, so they may be two machines, or one GPU counted twice.
+    if !unmatched.is_empty() && pairs.len() < others.len() {
+        return false;
+    }
+    for &(own, other) in pairs.iter().rev() {
+        let (own, other) = (&mut machine.devices[own], part.devices.remove(other));
+        for (name, value) in other.properties.iter() {
+            if own.properties.get(name).is_none() {
+                own.properties.set(name.to_owned(), value.clone());
+            }
+        }
+    }
+    let first_free_index = positions(machine).len();
+    let further = part.devices.iter_mut().filter(|device| device.backend == backend);
+    for (number, device) in further.enumerate() {
+        device.index = first_free_index + number;
+    }
+    true
+}
+
+/// Both are devices of one API, which gives a GPU the same name whoever asks. Blender prints no address.
+fn may_be_the_same(one: &Device, other: &Device) -> bool {
+    if let (Some(one), Some(other)) = (one.uuid(), other.uuid()) {
+        return one == other;
+    }
+    if let (Some(one), Some(other)) = (one.pci, other.pci) {
+        // Old tools leave the domain out.
+        return one.parts()[1..] == other.parts()[1..];
+    }
+    let (one, other) = (one.model(), other.model());
+    // nvidia-smi's table cuts long names.
+    other.strip_suffix("...").map_or(one == other, |start| one.starts_with(start.trim_end()))
+}

@@ -1,0 +1,39 @@
+//! Why a report cannot be read.
+
+use std::io;
+
+use super::limits::{MOST_DEVICES, MOST_OTHERS, MOST_PROPERTIES};
+use crate::layout::FORMAT_VERSION;
+
+/// Why a report cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The file could not be read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It holds nothing but blanks.
+    #[error("it is empty")]
+    Empty,
+    /// It is over 64 MiB.
+    #[error("it is larger than the limit of 64 MiB")]
+    TooLarge,
+    /// It has more devices or other entries than any machine.
+    #[error(
+        "it is over the limit of {MOST_DEVICES} devices, of {MOST_PROPERTIES} properties for one, or of {MOST_OTHERS} entries in any other list"
+    )]
+    TooMany,
+    /// It is in none of the formats.
+    #[error(
+        "it is not a recognised report: expected rendercaps' own, Blender's system-info.txt, or the output of clinfo, deviceQuery, nvidia-smi, rocminfo or vulkaninfo"
+    )]
+    Unrecognised,
+    /// A later rendercaps wrote it.
+    #[error(
+        "it has format version {0}, which is newer than the version {FORMAT_VERSION} that this rendercaps reads"
+    )]
+    NewerFormat(u64),
+    /// It is JSON, but not that of a report.
+    #[error("it is not a valid JSON report: {0}")]
+    InvalidJson(String),
+}

@@ -1,0 +1,99 @@
+//! What the shared steps need to know about each format.
+
+use rendercaps_model::Inventory;
+
+use super::paste::Following;
+use super::{
+    ReadError, amd_clinfo, clinfo, clinfo_list, clinfo_raw, cycles, device_query, json, nvidia_smi,
+    own_format, rocminfo, vulkaninfo,
+};
+
+/// Every format. Where two would begin a report with one line, the earlier does.
+pub(super) const FORMATS: &[&Format] = &[
+    &json::FORMAT,
+    &own_format::FORMAT,
+    &cycles::FORMAT,
+    &clinfo::FORMAT,
+    &clinfo_raw::FORMAT,
+    &clinfo_list::FORMAT,
+    &amd_clinfo::FORMAT,
+    &device_query::FORMAT,
+    &nvidia_smi::TABLE,
+    &nvidia_smi::QUERY,
+    &nvidia_smi::LIST,
+    &nvidia_smi::FAILURE,
+    &rocminfo::FORMAT,
+    &vulkaninfo::FORMAT,
+];
+
+pub(super) struct Format {
+    /// The program that wrote a report with this text.
+    pub tool: fn(&str) -> Tool,
+    pub form: Form,
+    /// Words from its first lines. What stands before them there may be a log's prefix.
+    pub anchors: &'static [&'static str],
+    /// What a trimmed line that is not blank is to this format.
+    pub role: fn(&str, Following) -> Role,
+    pub read: fn(&str) -> Result<Inventory, ReadError>,
+}
+
+/// The programs whose reports are read. Where two describe one API, the earlier is believed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Tool {
+    Rendercaps,
+    Clinfo,
+    DeviceQuery,
+    Rocminfo,
+    Vulkaninfo,
+    Blender,
+    NvidiaSmi,
+    /// Apart from its reports, since it prints an error about one GPU above those of the others.
+    NvidiaSmiErrors,
+}
+
+impl Tool {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rendercaps => "rendercaps",
+            Self::Clinfo => "clinfo",
+            Self::DeviceQuery => "deviceQuery",
+            Self::Rocminfo => "rocminfo",
+            Self::Vulkaninfo => "vulkaninfo",
+            Self::Blender => "Blender",
+            Self::NvidiaSmi | Self::NvidiaSmiErrors => "nvidia-smi",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// Lines of another program's, in which Markdown is always the paste's.
+    Lines,
+    /// The same, but with little more than the devices' names.
+    Names,
+    /// Our text or Markdown, whose values may hold any character.
+    Ours,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    /// It comes once in a report, after those with lower numbers, and a report can begin with it.
+    /// Where it comes out of turn, another report has begun.
+    Landmark(u8),
+    /// It may come many times, and is enough to recognise a report whose start was left out.
+    Entry,
+    /// It belongs to a report that has begun.
+    Inner,
+    /// It ends the report.
+    Last,
+    /// It is not known. It is in the report only if a known line follows.
+    Foreign,
+}
+
+impl Role {
+    /// `Inner` for a line that is known, and otherwise `Foreign`.
+    pub fn inner_if(is_known: bool) -> Self {
+        if is_known { Self::Inner } else { Self::Foreign }
+    }
+}

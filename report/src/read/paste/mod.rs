@@ -1,0 +1,224 @@
+//! Cuts a paste into reports, and undoes what saving, quoting and pasting did to them.
+//!
+//! A report runs from a line that opens it to the last line that its format knows. Readers see
+//! nothing else.
+
+mod characters;
+mod crash;
+mod lines;
+mod log_prefix;
+mod markup;
+mod wrapping;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+pub(super) use self::characters::clean;
+pub(super) use self::crash::Crash;
+pub(super) use self::lines::Following;
+use self::lines::{Line, Lines};
+use super::format::{FORMATS, Form, Format, Role, Tool};
+use super::json;
+use crate::layout::END;
+
+/// Only one report of a tool is read. The others are kept in case that one proves empty.
+const MOST_OF_ONE_TOOL: usize = 32;
+
+/// One report, as its tool printed it.
+pub(super) struct Found<'a> {
+    pub format: &'static Format,
+    /// It ends with a line feed, unless the file ends within its last line.
+    pub text: Cow<'a, str>,
+    /// Whether it lacks its start, or is only a list of names.
+    pub is_excerpt: bool,
+    pub crash: Option<Crash>,
+}
+
+/// The reports of each tool, in the order of the text.
+pub(super) type Reports<'a> = BTreeMap<Tool, Vec<Found<'a>>>;
+
+/// `text` has been through [`clean`].
+pub(super) fn find_reports(text: &str) -> Reports<'_> {
+    let mut cutter = Cutter { reports: Reports::new(), draft: None };
+    if json::is_one_document(text) {
+        let text = Cow::Borrowed(text.trim_start());
+        cutter.keep(Found { format: &json::FORMAT, text, is_excerpt: false, crash: None });
+        return cutter.reports;
+    }
+    let text = log_prefix::remove(text);
+    let our_last_end = memchr::memmem::rfind(text.as_bytes(), END.as_bytes());
+    let mut lines = Lines::new(&text);
+    while let Some(line) = lines.next() {
+        let our_end_is_ahead = our_last_end.is_some_and(|end| end >= line.offset);
+        cutter.take(&line, Following::new(&lines), our_end_is_ahead);
+    }
+    cutter.close();
+    cutter.reports
+}
+
+struct Cutter<'a> {
+    reports: Reports<'a>,
+    draft: Option<Draft>,
+}
+
+impl<'a> Cutter<'a> {
+    fn take(&mut self, line: &Line, following: Following, our_end_is_ahead: bool) {
+        if let Some(draft) = &mut self.draft {
+            match draft.offer(line, following, our_end_is_ahead) {
+                Answer::Taken => return,
+                Answer::TakenAsLast => return self.close(),
+                Answer::Refused => self.close(),
+            }
+        }
+        if let Some((format, role)) = opened_by(line, following) {
+            self.draft = Some(Draft::new(format, role, line));
+        }
+    }
+
+    fn close(&mut self) {
+        if let Some(draft) = self.draft.take() {
+            self.keep(draft.finish());
+        }
+    }
+
+    fn keep(&mut self, found: Found<'a>) {
+        let of_its_tool = self.reports.entry((found.format.tool)(&found.text)).or_default();
+        let alike = of_its_tool.iter().filter(|earlier| earlier.is_excerpt == found.is_excerpt);
+        if alike.count() < MOST_OF_ONE_TOOL {
+            of_its_tool.push(found);
+        }
+    }
+}
+
+/// The format of the report that can begin with `line`, and the line's role in it.
+fn opened_by(line: &Line, following: Following) -> Option<(&'static Format, Role)> {
+    let text = line.plain.trim();
+    if text.is_empty() {
+        return None;
+    }
+    for &format in FORMATS {
+        if let role @ (Role::Landmark(_) | Role::Entry) = (format.role)(text, following) {
+            return Some((format, role));
+        }
+    }
+    None
+}
+
+enum Answer {
+    Taken,
+    TakenAsLast,
+    /// The report ended before this line.
+    Refused,
+}
+
+/// A report whose end has not been seen yet.
+struct Draft {
+    format: &'static Format,
+    text: String,
+    /// For each line of `text`, whether the format knows it.
+    known: Vec<bool>,
+    is_excerpt: bool,
+    latest_landmark: u8,
+    quote_depth: usize,
+    /// Whether a code block has opened or closed since the last line that is not blank.
+    is_past_a_fence: bool,
+    /// The lines since the last known one, other than blanks.
+    strangers: usize,
+    crash: Option<Crash>,
+}
+
+impl Draft {
+    fn new(format: &'static Format, role: Role, first: &Line) -> Self {
+        let mut draft = Self {
+            format,
+            text: String::new(),
+            known: Vec::new(),
+            is_excerpt: role == Role::Entry || format.form == Form::Names,
+            latest_landmark: 0,
+            quote_depth: first.quote_depth,
+            is_past_a_fence: false,
+            strangers: 0,
+            crash: None,
+        };
+        draft.push(first, role);
+        draft
+    }
+
+    fn offer(&mut self, line: &Line, following: Following, our_end_is_ahead: bool) -> Answer {
+        let form = self.format.form;
+        if line.follows_a_fence && matches!(form, Form::Ours | Form::Json) && !line.is_first_piece {
+            // The line was taken whole, since a value may hold backticks.
+            return Answer::Taken;
+        }
+        self.is_past_a_fence |= line.follows_a_fence && form != Form::Ours;
+        let text = line.plain.trim();
+        if text.is_empty() {
+            self.push(line, Role::Foreign);
+            return Answer::Taken;
+        }
+        let crash =
+            if matches!(form, Form::Ours | Form::Json) { None } else { Crash::in_line(text) };
+        let role =
+            if crash.is_some() { Role::Foreign } else { (self.format.role)(text, following) };
+        let has_ended = match role {
+            Role::Landmark(number) if number <= self.latest_landmark => true,
+            _ if form == Form::Ours && our_end_is_ahead => false,
+            // A reply that quotes the report.
+            _ if line.quote_depth > self.quote_depth => true,
+            Role::Foreign => {
+                self.is_past_a_fence
+                    || markup::is_prompt(text)
+                    || opened_by(line, following).is_some()
+            }
+            _ => false,
+        };
+        if has_ended {
+            return Answer::Refused;
+        }
+        self.is_past_a_fence = false;
+        self.watch_for_a_crash(role, crash);
+        self.push(line, role);
+        if role == Role::Last { Answer::TakenAsLast } else { Answer::Taken }
+    }
+
+    fn watch_for_a_crash(&mut self, role: Role, crash: Option<Crash>) {
+        /// No tool prints more unknown lines in a row. A crash further down is another program's.
+        const MOST_STRANGERS: usize = 80;
+        if role != Role::Foreign {
+            (self.strangers, self.crash) = (0, None);
+            return;
+        }
+        self.strangers += 1;
+        match (&mut self.crash, crash) {
+            _ if self.strangers > MOST_STRANGERS => {}
+            (Some(earlier), Some(later)) => earlier.add(later),
+            (None, first) => self.crash = first,
+            (Some(_), None) => {}
+        }
+    }
+
+    fn push(&mut self, line: &Line, role: Role) {
+        match role {
+            Role::Landmark(number) => self.latest_landmark = number,
+            // Entries come after every landmark.
+            Role::Entry => self.latest_landmark = u8::MAX,
+            _ => {}
+        }
+        let text = match self.format.form {
+            Form::Json => line.verbatim,
+            Form::Ours if role != Role::Last && !line.is_emphasised() => line.verbatim,
+            _ => &line.plain,
+        };
+        self.text.push_str(text);
+        if line.is_terminated {
+            self.text.push('\n');
+        }
+        // Our own reader knows the lines of later releases from remarks.
+        self.known.push(role != Role::Foreign || self.format.form == Form::Ours);
+    }
+
+    fn finish(self) -> Found<'static> {
+        let text = wrapping::undo(&self.text, &self.known, self.format.form).into();
+        Found { format: self.format, text, is_excerpt: self.is_excerpt, crash: self.crash }
+    }
+}

@@ -1,0 +1,8 @@
+//! vulkaninfo's text, `--summary` and both JSON forms, and its errors.
+
+mod failure;
+pub(super) mod json;
+mod members;
+mod text;
+
+pub(super) use self::text::FORMAT;
