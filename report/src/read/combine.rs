@@ -4,8 +4,9 @@ use rendercaps_model::{Backend, Device, Inventory, Origin};
 
 use super::format::Tool;
 
-/// More devices of one API than this are not matched up. It bounds the work on a forged paste.
+/// Devices beyond these are not matched up. They bound the work on a forged paste.
 const MOST_MATCHED: usize = 256;
+const LONGEST_NAME: usize = 256;
 
 /// Whether it is only a report's heading.
 pub(super) fn says_nothing(inventory: &Inventory) -> bool {
@@ -126,6 +127,9 @@ fn may_be_the_same(one: &Device, other: &Device) -> bool {
     if let (Some(one), Some(other)) = (one.pci, other.pci) {
         // Old tools leave the domain out.
         return one.parts()[1..] == other.parts()[1..];
+    }
+    if one.name.len().max(other.name.len()) > LONGEST_NAME {
+        return false;
     }
     let (one, other) = (one.model(), other.model());
     // nvidia-smi's table cuts long names.

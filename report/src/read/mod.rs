@@ -85,13 +85,12 @@ pub fn read(source: impl Read) -> Result<Inventory, ReadError> {
 fn read_first(tool: Tool, reports: &[Found]) -> Result<Inventory, ReadError> {
     let mut order: Vec<usize> = (0..reports.len()).collect();
     order.sort_by_key(|&position| reports[position].is_excerpt);
-    let mut chosen = None;
+    let (mut chosen, mut mere_headings) = (None, 0);
     for position in order {
         let read = read_one(tool, &reports[position]);
-        let is_a_miss = match &read {
-            Ok(inventory) => combine::says_nothing(inventory),
-            Err(error) => matches!(error, ReadError::InvalidJson(_)),
-        };
+        let is_a_heading = read.as_ref().is_ok_and(combine::says_nothing);
+        mere_headings += usize::from(is_a_heading);
+        let is_a_miss = is_a_heading || matches!(read, Err(ReadError::InvalidJson(_)));
         if !is_a_miss || chosen.is_none() {
             chosen = Some((position, read));
         }
@@ -101,8 +100,8 @@ fn read_first(tool: Tool, reports: &[Found]) -> Result<Inventory, ReadError> {
     }
     let (position, read) = chosen.ok_or(ReadError::Unrecognised)?;
     let mut inventory = read?;
-    if reports.len() > 1 {
-        let which = if position == 0 { "first" } else { "first full one" };
+    if reports.len() - mere_headings > 1 {
+        let which = if position <= mere_headings { "first" } else { "first full one" };
         let note = format!("The file holds more than one report. Only the {which} was read.");
         inventory.notes.push(note);
     }

@@ -14,6 +14,7 @@ use crate::read::format::FORMATS;
 const MOST_PREFIXES: usize = 8;
 const MOST_TRIES_OF_AN_ANCHOR: usize = 64;
 const LONGEST_PREFIX: usize = 200;
+const FURTHEST_NEIGHBOUR: usize = 4096;
 
 pub(super) fn remove(text: &str) -> Cow<'_, str> {
     let prefixes = learn(text);
@@ -55,8 +56,9 @@ fn body_of_our_report(text: &str) -> Range<usize> {
 fn prefix_before(text: &str, start: usize) -> Option<&str> {
     let before = &text[text.floor_char_boundary(start.saturating_sub(2 * LONGEST_PREFIX))..start];
     let (earlier, prefix) = before.rsplit_once('\n').unwrap_or(("", before));
-    // Some anchors stand in a heading.
-    let prefix = prefix.trim_end().trim_end_matches(['=', '#']).trim_end();
+    let opens_json = prefix.trim_end().ends_with('{');
+    // Some anchors stand in a heading or in an object.
+    let prefix = prefix.trim_end().trim_end_matches(['=', '#', '{']).trim_end();
     let is_plausible = prefix.len() <= LONGEST_PREFIX
         && prefix.contains(char::is_alphanumeric)
         && prefix.contains(|c: char| c.is_ascii_digit() || c.is_ascii_punctuation())
@@ -64,8 +66,13 @@ fn prefix_before(text: &str, start: usize) -> Option<&str> {
     if !is_plausible {
         return None;
     }
+    // JSON may be a single line, which has no neighbours.
+    if opens_json {
+        return Some(prefix);
+    }
     let previous_line = earlier.rsplit('\n').next();
-    let next_line = text[start..].lines().skip(1).find(|line| !line.trim().is_empty());
+    let after = &text[start..text.floor_char_boundary(start + FURTHEST_NEIGHBOUR)];
+    let next_line = after.lines().skip(1).find(|line| !line.trim().is_empty());
     let mut neighbours = previous_line.into_iter().chain(next_line);
     neighbours.any(|line| strip(line, prefix).is_some()).then_some(prefix)
 }

@@ -163,14 +163,13 @@ impl Draft {
         let has_ended = match role {
             Role::Landmark(number) if number <= self.latest_landmark => true,
             _ if form == Form::Ours && our_end_is_ahead => false,
-            // A reply that quotes the report.
-            _ if line.quote_depth > self.quote_depth => true,
             Role::Foreign => {
                 self.is_past_a_fence
                     || markup::is_prompt(text)
                     || opened_by(line, following).is_some()
             }
-            _ => false,
+            // A reply that quotes the report.
+            _ => line.quote_depth > self.quote_depth,
         };
         if has_ended {
             return Answer::Refused;
