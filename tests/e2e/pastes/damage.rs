@@ -47,7 +47,7 @@ pub fn variants_of_lines(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         lines.collect::<String>().into_bytes()
     };
     let bold = |number: usize, line: &str| match line.trim() {
-        words if number % 3 == 0 && words.starts_with(char::is_alphabetic) => {
+        words if number.is_multiple_of(3) && words.starts_with(char::is_alphabetic) => {
             line.replacen(words, &format!("**{words}**"), 1)
         }
         _ => line.to_owned(),

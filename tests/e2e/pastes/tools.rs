@@ -3,7 +3,6 @@
 use rendercaps::{Backend, Device, Report};
 
 use super::{ids, read, text_of};
-use crate::prelude::*;
 
 fn property(device: &Device, name: &str) -> String {
     device.properties.get(name).unwrap_or_else(|| panic!("no {name}")).to_string()

@@ -3,7 +3,6 @@
 use rendercaps::{Backend, Kind, Origin, ReadError, Report, Requirements};
 
 use super::{findings, ids, read, text_of};
-use crate::prelude::*;
 
 const SECOND_REPORT: &str = "The file holds more than one report. Only the first was read.";
 const RADEON: &str = "opencl:amd-app:0000:07:00.0";
