@@ -107,7 +107,7 @@ fn nothing_found_is_not_an_error_but_another_code_is() {
     machine.icd("empty", icd("Empty", []));
     machine.icd("none", driver_of([]));
     machine.icd("nvidia", driver_of([]).with("clIcdGetPlatformIDsKHR", Action::Fail(-1)));
-    assert_eq!(machine.json(&["doctor"])["findings"], json!([]));
+    assert_eq!(column(&machine.json(&["doctor"])["findings"], "code"), ["platform-empty"]);
     assert_contains!(machine.run(&["report"]).expect(0), "\tNumber of devices: 0\n");
 
     machine.icd("empty", icd("Empty", []).with("clGetDeviceIDs", Action::Fail(-6)));
@@ -286,7 +286,7 @@ fn one_library_registered_twice_or_copied_gives_one_device() {
         let findings = machine.json(&["doctor"])["findings"].take();
         assert_eq!(
             column(&findings, "code").iter().filter(|code| *code == "icd-duplicate").count(),
-            2
+            1
         );
         ["a.icd", "b.icd", "c.icd"].into_iter().for_each(|file| assert_contains!(findings, file));
     }

@@ -23,7 +23,7 @@ fn bad_usage_exits_2_with_nothing_on_standard_output() {
         (&["list", "--format", "markdown"][..], "only `report`"),
         (&["--timeout", "0"], "above 0"),
         (&["--timeout", "1e99"], "above 0"),
-        (&["--backend", "vulkan"], "possible values"),
+        (&["--backend", "glide"], "possible values"),
         (&["--all", "doctor"], "after its name"),
         (&["report", "--from", "a", "b"], "unexpected"),
         (
