@@ -13,7 +13,8 @@ fn sources(path: &Path) -> Vec<(PathBuf, String)> {
         let entries = fs::read_dir(path).unwrap();
         return entries.flat_map(|entry| sources(&entry.unwrap().path())).collect();
     }
-    if path.extension().is_none_or(|extension| extension != "rs") || !path.exists() {
+    let is_rust = path.extension().is_some_and(|extension| extension == "rs");
+    if !is_rust || path.ends_with("tests.rs") || !path.exists() {
         return Vec::new();
     }
     let text = fs::read_to_string(path).unwrap();

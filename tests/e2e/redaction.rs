@@ -173,7 +173,7 @@ fn the_users_own_name_changes_no_finding() {
     for user in ["nvidia", "icd", "update", "same"] {
         machine.set("USER", user);
         assert_eq!(machine.json(&["doctor"]), expected, "{user}");
-        let saved = machine.write("saved", machine.run(&["report"]).out);
+        let saved = machine.write("saved", machine.run(&["report", "--try"]).out);
         assert_eq!(machine.json(&["doctor", "--from", &saved]), expected, "{user}");
     }
 }
