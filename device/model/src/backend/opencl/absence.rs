@@ -37,7 +37,7 @@ enum Age {
     NeverHad,
 }
 
-/// The ranges follow the kernel's tables of PCI ids for radeon, amdgpu and i915.
+/// The ranges agree with the chips' names in the PCI ID Repository.
 fn age(gpu: &Controller) -> Age {
     match (gpu.maker(), gpu.device_id().unwrap_or_default()) {
         (Some(Vendor::Amd), 0x6700..=0x677f | 0x6840..=0x685f | 0x6880..=0x68ff) => Age::NeverHad,
@@ -49,7 +49,8 @@ fn age(gpu: &Controller) -> Age {
         (Some(Vendor::Intel), 0x3184..=0x3185 | 0x3e90..=0x3eff | 0x4500..=0x45ff) => Age::Dropped,
         (Some(Vendor::Intel), 0x4e00..=0x4eff | 0x5900..=0x5aff | 0x87c0..=0x8aff) => Age::Dropped,
         (Some(Vendor::Intel), 0x9b00..=0x9bff) => Age::Dropped,
-        (Some(Vendor::Intel), 0x0040..=0x04ff | 0x0a00..=0x0aff | 0x0c00..=0x0fff) => Age::NeverHad,
+        (Some(Vendor::Intel), 0x0040..=0x01ff | 0x0400..=0x04ff) => Age::NeverHad,
+        (Some(Vendor::Intel), 0x0a00..=0x0aff | 0x0c00..=0x0fff) => Age::NeverHad,
         _ => Age::Current,
     }
 }
