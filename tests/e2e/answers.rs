@@ -286,7 +286,8 @@ fn one_library_registered_twice_or_copied_gives_one_device() {
         let findings = machine.json(&["doctor"])["findings"].take();
         assert_eq!(
             column(&findings, "code").iter().filter(|code| *code == "icd-duplicate").count(),
-            1
+            1,
+            "{findings:#}"
         );
         ["a.icd", "b.icd", "c.icd"].into_iter().for_each(|file| assert_contains!(findings, file));
     }

@@ -209,7 +209,11 @@ fn check_duplicates(examination: &mut Examination) {
     for driver in icds(inventory).filter(|driver| driver.name.ends_with(".icd")) {
         // A library that is named in a file and in a variable serves two kinds of loader.
         if let Some(original) = driver.duplicate_of.as_ref().filter(|it| it.ends_with(".icd")) {
-            copies.entry(original).or_default().push(driver);
+            // A second file for a library that is itself a copy of another.
+            let named = icds(inventory).find(|it| it.name == *original);
+            let first = named.and_then(|it| it.duplicate_of.as_ref());
+            let first = first.filter(|it| it.ends_with(".icd")).unwrap_or(original);
+            copies.entry(first).or_default().push(driver);
         }
     }
     for (original, copies) in copies {
