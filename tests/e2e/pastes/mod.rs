@@ -30,3 +30,18 @@ fn findings(text: &str) -> Value {
     let printed = machine.run(&["doctor", "--format", "json", "--from", "paste"]).out;
     printed.parse::<Value>().unwrap()["findings"].take()
 }
+
+#[test]
+fn a_gpu_that_one_tool_sees_and_opencl_lacks_is_named() {
+    let lacking = indoc! {"
+        $ nvidia-smi -L
+        GPU 0: NVIDIA GeForce RTX 3060 (UUID: GPU-11111111-2222-3333-4444-555555555555)
+        $ clinfo -l
+        Platform #0: Portable Computing Language
+         `-- Device #0: pthread-haswell-AMD Ryzen 5 3600 6-Core Processor
+    "};
+    assert_eq!(column(&findings(lacking), "code"), ["opencl-lacks-gpu"]);
+
+    let platform = "Platform #1: NVIDIA CUDA\n `-- Device #0: NVIDIA GeForce RTX 3060\n";
+    assert_eq!(findings(&format!("{lacking}{platform}")), json!([]));
+}

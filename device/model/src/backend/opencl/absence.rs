@@ -4,7 +4,8 @@ use super::{registration_findings, variable_findings};
 use crate::advice::Software;
 use crate::backend::Serves;
 use crate::data::{
-    Backend, Controller, Driver, DriverRole, DriverStatus, Inventory, Origin, System, Vendor,
+    Backend, Controller, Device, Driver, DriverRole, DriverStatus, Inventory, Origin, Platform,
+    System, Vendor,
 };
 use crate::finding::{Absence, Examination, Explanation, NOT_OFFERED, Severity};
 
@@ -196,7 +197,15 @@ pub(super) fn check_against_other_tools(examination: &mut Examination) {
         let has_a_driver =
             inventory.platforms.iter().any(|it| it.serves() == Some(Serves::Maker(maker)));
         let Some(first) = views.first() else { continue };
-        if views.iter().any(|view| view.backend == Backend::OpenCl) {
+        // `clinfo -l` gives only names, so its platform is all that tells whose a device may be.
+        let may_be_the_gpu = |device: &Device| {
+            let serves = inventory.platform_of(device).and_then(Platform::serves);
+            let is_unknown = !device.kind_is_known() || device.maker().is_none();
+            is_unknown && (serves == Some(Serves::Maker(maker)) || serves == Some(Serves::Mesa))
+        };
+        if views.iter().any(|view| view.backend == Backend::OpenCl)
+            || inventory.devices.iter().any(may_be_the_gpu)
+        {
             continue;
         }
         let (seen_by, title) = (first.backend.title(), maker.title());
