@@ -1,4 +1,4 @@
-//! Tells a render engine which CPU, OpenCL and CUDA devices a machine has, which are usable and
+//! Tells a render engine which CPUs and GPUs a machine has, which are usable and
 //! which is fastest, and why one is missing.
 //!
 //! ```standalone_crate
