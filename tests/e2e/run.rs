@@ -69,8 +69,12 @@ fn signals_reach_the_command_and_its_death_is_the_callers_to_see() {
 #[test]
 fn the_command_inherits_no_worker_no_open_file_and_no_ignored_signal() {
     let machine = machine_with_three_gpus();
+    // The shell reads its own signals, since it blocks them all while it starts a program.
     let script = "read -r children < /proc/$$/task/$$/children; echo \"$children\"
-        grep -E '^Sig(Ign|Blk)' /proc/$$/status; ls /proc/$$/fd; :";
+        while read -r line; do
+            case $line in SigIgn* | SigBlk*) echo \"$line\" ;; esac
+        done < /proc/$$/status
+        ls /proc/$$/fd; :";
     let direct = Ran::from(machine.program("sh", &["-c", script]).output().unwrap());
     let ran = machine.run(&["run", "--count", "all", "--", "sh", "-c", script]);
     assert_eq!(ran.expect(0), direct.out);
